@@ -1,0 +1,41 @@
+"""JSON read without loss or ambiguity, and written so that equal values give equal bytes."""
+
+import hashlib
+import json
+from decimal import Decimal, InvalidOperation
+from typing import Any, NoReturn
+
+from django.utils.translation import gettext as _
+from pydantic_core import to_jsonable_python
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(_("The key %(key)s is given twice.") % {"key": ascii(key[:50])})
+        found[key] = value
+    return found
+
+
+def _not_a_number(word: str) -> NoReturn:
+    raise ValueError(_("%(word)s is not a number.") % {"word": word})
+
+
+def loads(text: str | bytes) -> Any:
+    """Fractions become Decimals. Raises ValueError, also on a repeated key or NaN."""
+    try:
+        return json.loads(text, parse_float=Decimal, parse_constant=_not_a_number, object_pairs_hook=_unique)
+    except RecursionError:
+        raise ValueError(_("It is nested too deeply.")) from None
+    except InvalidOperation:
+        raise ValueError(_("A number is too large.")) from None
+
+
+canonical = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False, default=to_jsonable_python
+).encode
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(canonical(value).encode()).hexdigest()

@@ -1,0 +1,33 @@
+"""Text from outside that both databases can store."""
+
+import re
+from typing import Annotated
+
+from django.utils.translation import gettext as _
+from pydantic import AfterValidator, StringConstraints
+
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+CONTROL = re.compile("[\x00-\x1f\x7f]")
+
+
+def storable(text: str, limit: int = 500) -> str:
+    """For a vendor's or model's words, which are kept as evidence whatever they hold."""
+    return UNSTORABLE.sub("\ufffd", text[:limit])
+
+
+def _no_nul(text: str) -> str:
+    if UNSTORABLE.search(text):
+        raise ValueError(_("The text holds a NUL character."))
+    return text
+
+
+def _one_line(text: str) -> str:
+    if CONTROL.search(text):
+        raise ValueError(_("It cannot hold line breaks or control characters."))
+    return text
+
+
+Identifier = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=128), AfterValidator(_one_line)
+]
+Prose = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000), AfterValidator(_no_nul)]

@@ -1,0 +1,89 @@
+"""YAML with every scalar kept as text, so that 010, NO and 18:00 stay what was typed. Errors name the line."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn, TypeVar
+
+import yaml
+from django.utils.translation import gettext as _
+from pydantic import ValidationError
+
+from core.errors import Invalid, Path, Problem
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 20
+LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+T = TypeVar("T")
+
+
+def _refuse(event: Any, message: str, path: Path = ()) -> NoReturn:
+    raise Invalid([Problem(path, message, event.start_mark.line + 1)])
+
+
+def _build(event: Any, events: Iterator[Any], path: Path, lines: dict[Path, int]) -> Any:
+    lines.setdefault(path, event.start_mark.line + 1)
+    if isinstance(event, yaml.AliasEvent) or event.tag:
+        _refuse(event, _("Aliases (*) and tags (!) are not allowed. Write the value out, in quotes."), path)
+    if isinstance(event, yaml.ScalarEvent):
+        return event.value
+    if len(path) >= MAX_DEPTH:
+        _refuse(event, _("It is nested more than %(depth)d deep.") % {"depth": MAX_DEPTH})
+    if isinstance(event, yaml.SequenceStartEvent):
+        items: list[Any] = []
+        while not isinstance(item := next(events), yaml.SequenceEndEvent):
+            items.append(_build(item, events, (*path, len(items)), lines))
+        return items
+    entries: dict[str, Any] = {}
+    while not isinstance(key := next(events), yaml.MappingEndEvent):
+        if not isinstance(key, yaml.ScalarEvent):
+            _refuse(key, _("A key must be plain text."), path)
+        place = (*path, key.value)
+        if key.value in entries:
+            _refuse(key, _("This key is given twice, first on line %(line)d.") % {"line": lines[place]}, place)
+        lines[place] = key.start_mark.line + 1
+        entries[key.value] = _build(next(events), events, place, lines)
+    return entries
+
+
+def _parse(source: bytes | str, lines: dict[Path, int]) -> Any:
+    events = yaml.parse(source, Loader=LOADER)
+    documents = []
+    for event in events:
+        if isinstance(event, yaml.DocumentStartEvent):
+            document = _build(next(events), events, (), lines)
+            if document and documents:
+                _refuse(event, _("The file holds a second document."))
+            documents += [document] if document else []
+    if not documents:
+        raise Invalid([Problem((), _("The file is empty."), 1)])
+    return documents[0]
+
+
+def _line(path: Path, lines: dict[Path, int]) -> int:
+    return lines.get(path) or _line(path[:-1], lines)
+
+
+def load(source: bytes | str, build: Callable[[Any], T]) -> T:
+    """Hands the file's data to `build`. Raises Invalid, with lines, for its errors and the file's."""
+    if len(source) > MAX_BYTES:
+        raise Invalid([Problem((), _("The file is larger than 1 MB."))])
+    lines: dict[Path, int] = {}
+    try:
+        data = _parse(source, lines)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        cause = ", ".join(filter(None, [error.context, error.problem]))
+        raise Invalid([Problem((), cause, mark.line + 1 if mark else None)]) from None
+    except yaml.reader.ReaderError as error:
+        line = source[: error.position].count(b"\n") + 1 if isinstance(source, bytes) else None
+        raise Invalid([Problem((), _("This is not UTF-8 text. Save the file as UTF-8."), line)]) from None
+    try:
+        return build(data)
+    except (ValidationError, Invalid) as error:
+        problems = (error if isinstance(error, Invalid) else Invalid.of(error)).problems
+        located = [problem._replace(line=_line(problem.path, lines)) for problem in problems]
+        raise Invalid(sorted(located, key=lambda problem: problem.line or 0)) from None
+
+
+def dump(data: Any) -> str:
+    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=110)

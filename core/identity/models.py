@@ -1,0 +1,59 @@
+from typing import Any
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from simple_history.models import HistoricalRecords
+
+
+class User(AbstractUser):
+    """A member of staff. Customers have no account here: the calling system vouches for them."""
+
+    history = HistoricalRecords(
+        excluded_fields=["password", "last_login"], m2m_fields=["groups", "user_permissions"]
+    )
+
+    class Meta:
+        verbose_name = _("person")
+        verbose_name_plural = _("people")
+
+    @property
+    def actor(self) -> str:
+        return f"staff:{self.pk}:{self.username}"
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        if options.get("update_fields") == ["last_login"]:
+            User.objects.filter(pk=self.pk).update(last_login=self.last_login)
+        else:
+            super().save(**options)
+
+
+class Scope(models.TextChoices):
+    READ = "read", _("Read")
+    WRITE = "write", _("Ask for writes")
+
+
+class ServiceKey(models.Model):
+    """Identifies a calling system. The customer tokens that it mints have its scopes, and end with it."""
+
+    name = models.CharField(_("name"), max_length=100)
+    prefix = models.CharField(_("starts with"), max_length=12)
+    hashed = models.CharField(max_length=64, unique=True)
+    scopes = models.JSONField(_("scopes"))
+    created_at = models.DateTimeField(_("created"), default=timezone.now)
+    revoked_at = models.DateTimeField(_("revoked"), null=True, blank=True)
+    history = HistoricalRecords(excluded_fields=["hashed"])
+
+    class Meta:
+        verbose_name = _("service key")
+        verbose_name_plural = _("service keys")
+        default_permissions = ["view"]
+        permissions = [("manage_servicekey", "Can create and revoke service keys")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def actor(self) -> str:
+        return f"key:{self.pk}:{self.name}"

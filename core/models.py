@@ -1,0 +1,1 @@
+from core.identity.models import ServiceKey, User

@@ -1,0 +1,42 @@
+"""The `countersign` command: Django's command line, with `--data-dir` read before the settings are."""
+
+import argparse
+import os
+import sys
+
+USAGE = """\
+usage: countersign COMMAND [--data-dir DIR] ...
+
+  demo            run the web app, a worker and the sandbox, with demo data
+  sandbox         run the simulated vendors alone
+  serve           run the API and the admin
+  worker          run a worker
+  policy export   print the policy in force
+  policy check    check a policy file and print its digest
+  policy import   make a draft from a policy file
+  audit verify    check the audit log's hash chains
+
+`countersign COMMAND --help` describes one. `countersign help` lists Django's too."""
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["-h"], ["--help"]):
+        print(USAGE)
+        return
+    parser = argparse.ArgumentParser("countersign", add_help=False, allow_abbrev=False)
+    parser.add_argument("--data-dir")
+    options, arguments = parser.parse_known_args()
+    if options.data_dir:
+        os.environ["COUNTERSIGN_DATA_DIR"] = options.data_dir
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "core.project.settings")
+
+    from django.core.management import execute_from_command_line
+    from pydantic import ValidationError
+
+    from core.project.environment import Environment
+
+    try:
+        Environment()
+    except ValidationError as error:
+        sys.exit("\n".join(f"COUNTERSIGN_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors()))
+    execute_from_command_line(["countersign", *arguments])

@@ -1,0 +1,150 @@
+import warnings
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+from django.utils.translation import gettext_lazy as _
+
+from core.project.environment import Environment
+
+env = Environment()
+
+DATA_DIR = env.data_dir.resolve()
+SECRET_KEY_FILE = DATA_DIR / "secret_key"
+SECRET_KEY = env.secret_key or (SECRET_KEY_FILE.read_text() if SECRET_KEY_FILE.exists() else "")
+DEBUG = env.debug
+ALLOWED_HOSTS = env.allowed_hosts
+WORKER_CONCURRENCY = env.concurrency
+CUSTOMER_TOKEN_SECONDS = env.token_seconds
+
+INSTALLED_APPS = [
+    "core",
+    "integrations",
+    "tools",
+    "approvals",
+    "workflows",
+    *env.apps,
+    "unfold",
+    "unfold.contrib.simple_history",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "simple_history",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "simple_history.middleware.HistoryRequestMiddleware",
+    # Last, because it is synchronous: Django then runs all of the above in one hop to a thread.
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+]
+
+ROOT_URLCONF = "core.project.urls"
+ASGI_APPLICATION = "core.project.asgi.application"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2_000_000
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [Path(__file__).resolve().parents[2] / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_AUTOREFRESH = DEBUG
+# WhiteNoise reads its small files with a synchronous iterator, which Django copes with.
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
+
+database: dict[str, Any] = (
+    dict(dj_database_url.parse(env.database_url))
+    if env.database_url
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "countersign.sqlite3"}
+)
+if database["ENGINE"].endswith("sqlite3"):
+    database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+else:
+    database["OPTIONS"] = {
+        "pool": {"min_size": 1, "max_size": env.database_connections, "timeout": 10},
+        "prepare_threshold": 5,
+        "connect_timeout": 5,
+        # An intent must be on disk before its send, and a frozen process must not keep its locks.
+        "options": "-c synchronous_commit=on -c idle_in_transaction_session_timeout=15s",
+    } | database.get("OPTIONS", {})
+DATABASES = {"default": database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+AUTH_USER_MODEL = "core.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+SIMPLE_HISTORY_REVERT_DISABLED = True
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+TIME_ZONE = env.time_zone
+
+CELERY_BROKER_URL = env.broker_url
+CELERY_TASK_DEFAULT_QUEUE = env.queue
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "workflows.api.access.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PARSER_CLASSES": ["workflows.api.bodies.ExactJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "workflows.api.errors.handle",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Countersign",
+    "DESCRIPTION": "An agent may read. A write happens only when signed rules, a critic and, if needed, "
+    "a person allow it.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
+
+UNFOLD = {"SITE_TITLE": _("Countersign"), "SITE_HEADER": _("Countersign")}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,28 @@
+"""Every failure of a vendor call is one of three kinds, and the kind decides what may happen next."""
+
+from core.formats.masking import mask
+from core.formats.text import storable
+
+
+class VendorFailure(Exception):
+    """`detail` is for staff and the audit log, never for the customer."""
+
+    def __init__(self, detail: str) -> None:
+        self.detail = mask(storable(detail))
+        super().__init__(self.detail)
+
+
+class Refused(VendorFailure):
+    """The vendor's final no."""
+
+
+class NotFound(Refused):
+    """The vendor has no such record."""
+
+
+class NotNow(VendorFailure):
+    """Surely not applied, and safe to repeat."""
+
+
+class Unknown(VendorFailure):
+    """It may have happened."""

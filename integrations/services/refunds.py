@@ -1,0 +1,16 @@
+from abc import ABC, abstractmethod
+
+from core.formats.money import Money
+from integrations.services.writes import Offer, Receipt
+
+
+class RefundClient(ABC):
+    offer: Offer = Offer()
+
+    @abstractmethod
+    def refund(self, *, key: str, order_id: str, money: Money, reason: str) -> Receipt:
+        """Sends once. Raises Refused, NotNow or Unknown."""
+
+    @abstractmethod
+    def find_refund(self, *, key: str, order_id: str) -> Receipt | None:
+        """None only when the vendor has clearly said that it holds no refund under this key."""
