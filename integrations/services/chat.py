@@ -1,6 +1,9 @@
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
+# The sandbox answers to this name alone, so it cannot pass for a real model.
+SIMULATED_MODEL = "simulated-critic"
+
 
 class Completion(NamedTuple):
     text: str

@@ -1,0 +1,17 @@
+from django.apps import AppConfig
+from django.core import checks
+
+
+class IntegrationsConfig(AppConfig):
+    name = "integrations"
+
+    def ready(self) -> None:
+        from integrations.adapters.rest import backend as rest
+        from integrations.llm import backend as llm
+        from integrations.mocks import backend as mocks
+        from integrations.services.checks import check_backends
+
+        rest.register()
+        llm.register()
+        mocks.register()
+        checks.register(check_backends, "integrations")

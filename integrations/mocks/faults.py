@@ -1,0 +1,85 @@
+"""The ways in which a simulated call can go wrong, and the faults that are waiting for their calls."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from core.formats.text import Identifier
+
+LANDING_SECONDS = 30
+
+BAD_REQUEST = 1001
+NO_SUCH_ORDER = 1004
+NO_SUCH_REFUND = 1005
+REFUSED = 2001
+CANNOT_CANCEL = 2002
+
+Operation = Literal["token", "get_order", "refund", "find_refund", "cancel_order", "critic", "notify"]
+
+
+class BusinessError(Exception):
+    def __init__(self, code: int, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class ServerError(Exception):
+    pass
+
+
+class Dropped(Exception):
+    pass
+
+
+class Canned(Exception):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.text = text
+
+
+class Fault(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    operation: Operation
+    fault: Literal["error_before", "error_after", "drop_after", "delay", "refuse", "reply"]
+    times: int = Field(default=1, ge=1, strict=True)
+    order_id: Identifier | None = None
+    seconds: float | None = Field(default=None, ge=0, le=LANDING_SECONDS)
+    text: str | None = None
+
+    @model_validator(mode="after")
+    def _options_fit(self) -> Self:
+        if (self.fault == "delay") != (self.seconds is not None):
+            raise ValueError("A delay needs seconds, and no other fault takes them.")
+        if self.fault != "refuse" and (self.fault == "reply") != (self.text is not None):
+            raise ValueError("A reply needs text, a refusal may have it, and no other fault takes it.")
+        if self.operation == "token" and self.order_id:
+            raise ValueError("A token request is about no order, so leave order_id out.")
+        return self
+
+
+class Faults:
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._waiting: list[Fault] = []
+
+    def add(self, fault: Fault) -> None:
+        with self._lock:
+            self._waiting.append(fault)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._waiting.clear()
+
+    def take(self, operation: Operation, is_about: Callable[[str], bool]) -> Fault | None:
+        """Uses up one turn of the oldest fault that fits the call."""
+        with self._lock:
+            for place, fault in enumerate(self._waiting):
+                if fault.operation == operation and (fault.order_id is None or is_about(fault.order_id)):
+                    fault.times -= 1
+                    if not fault.times:
+                        del self._waiting[place]
+                    return fault
+        return None

@@ -1,0 +1,52 @@
+"""A client of the sandbox's control API."""
+
+from typing import Any
+
+import httpx
+
+from core.formats import jsontext
+
+
+class ControlError(Exception):
+    """The sandbox could not be reached, or turned the call down."""
+
+
+class Control:
+    def __init__(self, url: str) -> None:
+        self.url = url.rstrip("/")
+        # It keeps no connection open, so it needs no closing and outlives a restart of the sandbox.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        self._http = httpx.Client(base_url=f"{self.url}/_control", timeout=30, limits=limits, trust_env=False)
+
+    def orders(self, orders: list[dict[str, Any]]) -> None:
+        """Creates or replaces each. Decimals and datetimes may be given as they are."""
+        self._call("POST", "orders", orders)
+
+    def effects(self, order_id: str | None = None, operation: str | None = None) -> list[dict[str, Any]]:
+        return self._call("GET", "effects", order_id=order_id, operation=operation)
+
+    def requests(self, operation: str | None = None) -> list[dict[str, Any]]:
+        return self._call("GET", "requests", operation=operation)
+
+    def fault(self, operation: str, fault: str, **options: Any) -> None:
+        self._call("POST", "faults", {"operation": operation, "fault": fault, **options})
+
+    def clear_faults(self) -> None:
+        self._call("DELETE", "faults")
+
+    def _call(self, method: str, path: str, body: Any = None, **query: str | None) -> Any:
+        try:
+            response = self._http.request(
+                method,
+                path,
+                params={name: value for name, value in query.items() if value is not None},
+                content=None if body is None else jsontext.canonical(body),
+            )
+        except httpx.TransportError as error:
+            raise ControlError(f"No sandbox answers at {self.url}: {error}") from error
+        if not response.is_success:
+            raise ControlError(f"{self.url} answered HTTP {response.status_code}: {response.text[:1000]}")
+        try:
+            return jsontext.loads(response.content)
+        except ValueError:
+            raise ControlError(f"What answers at {self.url} is not a sandbox.") from None

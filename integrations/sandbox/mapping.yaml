@@ -1,0 +1,65 @@
+# The sandbox's order system and message channel, for the REST adapter.
+name: Sandbox
+simulated: true
+base_url_env: COUNTERSIGN_SANDBOX_URL
+
+auth:
+  oauth:
+    token_path: /oauth/token
+    client_id_env: COUNTERSIGN_SANDBOX_CLIENT_ID
+    client_secret_env: COUNTERSIGN_SANDBOX_CLIENT_SECRET
+
+money: {units: major}
+
+replies: {code: code, success: [0], message: message}
+
+orders:
+  statuses: {PAID: paid, IN_TRANSIT: shipped, SIGNED: delivered, CANCELLED: canceled}
+  get_order:
+    request: {method: GET, path: /oms/orders/$order_id}
+    errors:
+      - {code: 1004, means: not_found}
+      - {code: 2001, means: refused}
+    fields:
+      order_id: data.orderId
+      customer_id: data.customerId
+      currency: data.currency
+      paid: data.paidAmount
+      refunded: data.refundedAmount
+      status: data.orderStatus
+      placed_at: data.placedAt
+      biz_type_code: data.bizTypeCode
+      tags: data.productTags
+
+refunds:
+  offer: {look_up: true, landing_seconds: 30}
+  statuses: {SUCCESS: applied}
+  refund:
+    request:
+      method: POST
+      path: /oms/refunds
+      json: {requestKey: $key, orderId: $order_id, amount: $amount, currency: $currency, reason: $reason}
+    errors:
+      - {code: 1001, means: refused}
+      - {code: 1004, means: not_found}
+      - {code: 2001, means: refused}
+    fields: {reference: data.refundId, status: data.refundStatus, key: data.requestKey, order_id: data.orderId}
+  find_refund:
+    request:
+      method: GET
+      path: /oms/refunds
+      query: {requestKey: $key, orderId: $order_id}
+    errors:
+      - {code: 1005, means: none}
+    record: data
+    fields: {reference: refundId, status: refundStatus, key: requestKey, order_id: orderId}
+
+messages:
+  send:
+    request:
+      method: POST
+      path: /im/messages
+      json: {requestKey: $key, customerId: $customer_id, text: $text, orderId: $order_id}
+    errors:
+      - {code: 1001, means: refused}
+      - {code: 2001, means: refused}
