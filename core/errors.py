@@ -34,6 +34,11 @@ class Conflict(Declined):
     code = "conflict"
 
 
+class TooLarge(Declined):
+    status = 413
+    code = "too_large"
+
+
 class Unprocessable(Declined):
     status = 422
     code = "unprocessable"

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Annotated, Any
 
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, BaseModel, ConfigDict, PlainValidator, StringConstraints, WithJsonSchema
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, WithJsonSchema
 
 # ISO 4217 exponents other than 2.
 EXPONENTS = dict.fromkeys(
@@ -42,7 +42,7 @@ def _positive(amount: Decimal) -> Decimal:
 
 Amount = Annotated[
     Decimal,
-    PlainValidator(read_amount),
+    BeforeValidator(read_amount),
     AfterValidator(_positive),
     WithJsonSchema({"type": ["string", "number"], "pattern": r"^[0-9]{1,12}(\.[0-9]{1,2})?$"}),
 ]

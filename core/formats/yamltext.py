@@ -16,12 +16,16 @@ LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 T = TypeVar("T")
 
 
+def _line_of(event: Any) -> int:
+    return event.start_mark.line + 1
+
+
 def _refuse(event: Any, message: str, path: Path = ()) -> NoReturn:
-    raise Invalid([Problem(path, message, event.start_mark.line + 1)])
+    raise Invalid([Problem(path, message, _line_of(event))])
 
 
 def _build(event: Any, events: Iterator[Any], path: Path, lines: dict[Path, int]) -> Any:
-    lines.setdefault(path, event.start_mark.line + 1)
+    lines.setdefault(path, _line_of(event))
     if isinstance(event, yaml.AliasEvent) or event.tag:
         _refuse(event, _("Aliases (*) and tags (!) are not allowed. Write the value out, in quotes."), path)
     if isinstance(event, yaml.ScalarEvent):
@@ -40,14 +44,14 @@ def _build(event: Any, events: Iterator[Any], path: Path, lines: dict[Path, int]
         place = (*path, key.value)
         if key.value in entries:
             _refuse(key, _("This key is given twice, first on line %(line)d.") % {"line": lines[place]}, place)
-        lines[place] = key.start_mark.line + 1
+        lines[place] = _line_of(key)
         entries[key.value] = _build(next(events), events, place, lines)
     return entries
 
 
 def _parse(source: bytes | str, lines: dict[Path, int]) -> Any:
     events = yaml.parse(source, Loader=LOADER)
-    documents = []
+    documents: list[Any] = []
     for event in events:
         if isinstance(event, yaml.DocumentStartEvent):
             document = _build(next(events), events, (), lines)

@@ -10,9 +10,7 @@ from simple_history.models import HistoricalRecords
 class User(AbstractUser):
     """A member of staff. Customers have no account here: the calling system vouches for them."""
 
-    history = HistoricalRecords(
-        excluded_fields=["password", "last_login"], m2m_fields=["groups", "user_permissions"]
-    )
+    history = HistoricalRecords(excluded_fields=["password", "last_login"], m2m_fields=["groups", "user_permissions"])
 
     class Meta:
         verbose_name = _("person")
@@ -22,7 +20,7 @@ class User(AbstractUser):
     def actor(self) -> str:
         return f"staff:{self.pk}:{self.username}"
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if options.get("update_fields") == ["last_login"]:
             User.objects.filter(pk=self.pk).update(last_login=self.last_login)
         else:

@@ -12,6 +12,7 @@ env = Environment()
 DATA_DIR = env.data_dir.resolve()
 SECRET_KEY_FILE = DATA_DIR / "secret_key"
 SECRET_KEY = env.secret_key or (SECRET_KEY_FILE.read_text() if SECRET_KEY_FILE.exists() else "")
+HAS_SECRET_KEY = bool(SECRET_KEY)
 DEBUG = env.debug
 ALLOWED_HOSTS = env.allowed_hosts
 WORKER_CONCURRENCY = env.concurrency
@@ -82,6 +83,7 @@ database: dict[str, Any] = (
     if env.database_url
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "countersign.sqlite3"}
 )
+DATABASE_FILE = Path(database["NAME"])
 if database["ENGINE"].endswith("sqlite3"):
     database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
@@ -113,6 +115,7 @@ LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 TIME_ZONE = env.time_zone
 
 CELERY_BROKER_URL = env.broker_url
+EMBEDDED_BROKER = env.broker_url.startswith("memory:")
 CELERY_TASK_DEFAULT_QUEUE = env.queue
 
 REST_FRAMEWORK = {

@@ -1,0 +1,29 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+from django.db.backends.signals import connection_created
+from django.db.models.signals import post_migrate
+from django.utils.translation import gettext_lazy as _
+from simple_history.signals import post_create_historical_record
+
+
+class CoreConfig(AppConfig):
+    name = "core"
+    verbose_name = _("People and records")
+    role_permissions = {
+        "supervisor": ["view_case", "work_case"],
+        "operator": ["view_case", "view_servicekey", "manage_servicekey"],
+        "auditor": ["view_auditevent", "view_servicekey", "view_user"],
+    }
+
+    def ready(self) -> None:
+        from core.audit.history import record_change
+        from core.identity import roles
+        from core.runtime import sql, triggers
+
+        import_module("core.project.celery")
+        import_module("core.outbox.delivery")
+        connection_created.connect(sql.add_sqlite_clock)
+        post_migrate.connect(triggers.install, sender=self)
+        post_migrate.connect(roles.install, sender=self)
+        post_create_historical_record.connect(record_change)

@@ -1,0 +1,89 @@
+"""Service keys, and the short-lived customer tokens that they mint."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import jwt
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from core.formats.jsontext import loads
+from core.identity.models import Scope, ServiceKey, User
+from core.runtime.sql import Statement, fetch
+
+PREFIX = "csk_"
+LIVE_KEY = "SELECT id, name, scopes FROM core_servicekey WHERE revoked_at IS NULL AND "
+
+
+@dataclass(frozen=True)
+class Service:
+    """A calling system."""
+
+    key_id: int
+    actor: str
+    scopes: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Someone acting for one customer."""
+
+    customer_id: str
+    actor: str
+    scopes: frozenset[str]
+
+
+def _hashed(secret: str) -> str:
+    # The secret is 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def _token_key() -> bytes:
+    return salted_hmac("countersign.customer-token", "", algorithm="sha256").digest()
+
+
+@transaction.atomic
+def create_key(*, name: str, scopes: Iterable[str] = Scope.values, by: User | None) -> tuple[ServiceKey, str]:
+    """Gives the key's secret, which is not stored."""
+    secret = PREFIX + secrets.token_urlsafe(32)
+    key = ServiceKey(name=name, prefix=secret[:10], hashed=_hashed(secret), scopes=sorted(scopes))
+    key._history_user = by  # type: ignore[attr-defined]
+    key.save()
+    return key, secret
+
+
+@transaction.atomic
+def revoke_key(key: ServiceKey, *, by: User) -> None:
+    key.revoked_at = key.revoked_at or timezone.now()
+    key._history_user = by  # type: ignore[attr-defined]
+    key.save()
+
+
+def mint_token(service: Service, customer_id: str, lifetime: timedelta | None = None) -> tuple[str, datetime]:
+    lifetime = lifetime or timedelta(seconds=settings.CUSTOMER_TOKEN_SECONDS)
+    expires_at = datetime.now(UTC).replace(microsecond=0) + lifetime
+    claims = {"sub": customer_id, "key": service.key_id, "exp": expires_at}
+    return jwt.encode(claims, _token_key(), "HS256"), expires_at
+
+
+def _service(condition: str, value: str | int) -> Service | None:
+    [rows] = fetch(Statement(LIVE_KEY + condition, {"value": value}))
+    for row in rows:
+        return Service(row["id"], ServiceKey(id=row["id"], name=row["name"]).actor, frozenset(loads(row["scopes"])))
+    return None
+
+
+def identify(bearer: str) -> Service | Caller | None:
+    if bearer.startswith(PREFIX):
+        return _service("hashed = :value", _hashed(bearer))
+    try:
+        claims = jwt.decode(bearer, _token_key(), ["HS256"], options={"require": ["sub", "key", "exp"]})
+    except jwt.InvalidTokenError:
+        return None
+    service = _service("id = :value", claims["key"])
+    return service and Caller(claims["sub"], service.actor, service.scopes)

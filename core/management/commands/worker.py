@@ -1,0 +1,27 @@
+import signal
+import threading
+from typing import Any
+
+from django.core.management import CommandParser
+
+from core.management import base
+from core.runtime import sql, worker
+
+
+class Command(base.Command):
+    help = "Run a worker. On SIGTERM it finishes what it has claimed."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        base.add_data_dir(parser)
+
+    def handle(self, **options: Any) -> None:
+        base.require_secret()
+        base.require_database()
+        sql.release()
+        stop = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        with worker.working():
+            print("Working.", flush=True)
+            while not stop.wait(0.2):
+                pass
