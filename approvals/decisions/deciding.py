@@ -1,0 +1,112 @@
+"""From a proposal to a decision. Nothing here touches the database."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from approvals.critic import asking
+from approvals.critic.verdict import Verdict
+from approvals.decisions.decision import Decision, Proposal, Ruling
+from approvals.limits.ledger import NO_CEILING, Reservation
+from approvals.limits.standing import Standing, owners
+from approvals.policy.current import SignedPolicy
+from approvals.policy.document import PolicyDocument
+from approvals.rules import invariants
+from approvals.rules.evaluation import Limit, evaluate
+from approvals.rules.fields import fields_of
+from core.formats.money import exponent
+from tools import registry
+from tools.facts import Value
+from tools.writes import Write
+
+
+def rule_on(write: Write, seen: Mapping[str, Value], policy: PolicyDocument, customer_id: str) -> Ruling:
+    """Every rule is evaluated, whatever the others say."""
+    rules = policy.rules.get(write.tool, ())
+    facts: dict[str, Value] = {
+        **seen,
+        "owned_by_customer": write.owner == customer_id,
+        "has_rules": bool(rules),
+    }
+    thresholds: Mapping[str, Limit] = policy.thresholds
+    tool = registry.writes[write.tool]
+    if tool.moves_money:
+        rules = invariants.MONEY_WRITE + rules
+        money = write.money
+        facts["amount"] = str(money.amount) if money else None
+        facts["is_payable"] = bool(money and write.balance and money.amount > 0 and money.is_payable)
+        facts["in_signed_currency"] = bool(money and money.currency == policy.currency)
+        if not facts["in_signed_currency"]:
+            thresholds = {name: each for name, each in thresholds.items() if policy.kinds.get(name) != "money"}
+    fields, values = fields_of(tool), {**thresholds, **write.facts, **facts}
+    return Ruling(seen=facts, checks=tuple(evaluate(rule, fields, values) for rule in invariants.EVERY_WRITE + rules))
+
+
+def decide(proposal: Proposal, policy: SignedPolicy, standing: Standing, at: datetime) -> Decision:
+    """By the rules alone. Until the critic approves, the outcome is no better than review."""
+    rulings = tuple(
+        rule_on(
+            write,
+            standing.facts(write, origin=proposal.origin, asked_at=proposal.asked_at),
+            policy.document,
+            proposal.customer_id,
+        )
+        for write in proposal.writes
+    )
+    return Decision(
+        proposal=proposal,
+        policy_number=policy.number,
+        policy_digest=policy.digest,
+        at=at,
+        day=standing.day,
+        rulings=rulings,
+    )
+
+
+def ask_critic(decision: Decision) -> Verdict:
+    """It is shown no argument and no claim: only typed facts, and what the rules made of them."""
+    return asking.ask(
+        [
+            {
+                "action": write.tool,
+                "subject": write.subject.split(":", 1),
+                "currency": write.money and write.money.currency,
+                "facts": write.facts | ruling.seen,
+                "rules": {check.rule: check.result for check in ruling.checks},
+            }
+            for write, ruling in decision.each()
+        ]
+    )
+
+
+def reservation(decision: Decision) -> Reservation | None:
+    """What sending the decision's first write automatically takes, and the totals under which it still holds."""
+    write, ruling = decision.each()[0]
+    if not write.money:
+        return None
+    scale = 10 ** exponent(write.money.currency)
+    held = [each for check in ruling.checks if check.result == "passed" for each in check.comparisons if each.holds]
+    ceilings = {
+        owner: min((int(Decimal(str(each.limit)) * scale) for each in held if each.field == name), default=NO_CEILING)
+        for name, owner in owners(write.owner).items()
+    }
+    return Reservation(
+        day=decision.day,
+        tool=write.tool,
+        currency=write.money.currency,
+        minor=write.money.minor,
+        ceilings=ceilings,
+    )
+
+
+def denial(decision: Decision, policy: PolicyDocument) -> str:
+    """Why, in words for the customer: no limit and no rule's name, unless the signed wording gives them."""
+    write, rule_id = next((w, c.rule) for w, ruling in decision.each() for c in ruling.checks if c.outcome == "deny")
+    if rule_id in invariants.WORDING:
+        return str(invariants.WORDING[rule_id])
+    say: dict[Any, str] = next(rule.say for rule in policy.rules[write.tool] if rule.id == rule_id)
+    return say.get(get_language()) or _("This is outside what our policy allows.")

@@ -1,0 +1,104 @@
+"""A proposal and what was decided of it. Both are immutable, and hold all that a reviewer or auditor needs."""
+
+from datetime import date, datetime
+from functools import cached_property
+from typing import Any
+from uuid import UUID, uuid4
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from approvals.critic.verdict import Verdict
+from approvals.rules.evaluation import Check, strictest
+from approvals.rules.rows import Outcome
+from core.formats import jsontext
+from tools.facts import Value
+from tools.writes import Write
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Proposal(Frozen):
+    origin: UUID
+    """What asked: to `approvals`, only an id."""
+    caller: str
+    customer_id: str
+    asked_at: datetime
+    writes: tuple[Write, ...] = Field(min_length=1)
+
+
+class Ruling(Frozen):
+    """The rules' results for one write."""
+
+    seen: dict[str, Value]
+    """The facts that our own records added, counters among them."""
+    checks: tuple[Check, ...]
+
+    @property
+    def failed(self) -> list[Check]:
+        return [check for check in self.checks if check.outcome != "allow"]
+
+
+class Decision(Frozen):
+    id: UUID = Field(default_factory=uuid4)
+    proposal: Proposal
+    policy_number: int
+    policy_digest: str
+    at: datetime
+    day: date
+    rulings: tuple[Ruling, ...]
+    critic: Verdict | None = None
+
+    def each(self) -> list[tuple[Write, Ruling]]:
+        return list(zip(self.proposal.writes, self.rulings, strict=True))
+
+    @cached_property
+    def by_rules(self) -> Outcome:
+        return strictest(check.outcome for ruling in self.rulings for check in ruling.checks)
+
+    @property
+    def outcome(self) -> Outcome:
+        """The critic can only tighten, and its silence is not consent."""
+        return strictest([self.by_rules, "allow" if self.critic and self.critic.approves else "review"])
+
+    @property
+    def objection(self) -> Verdict | None:
+        return self.critic if self.critic and not self.critic.approves else None
+
+    @property
+    def approvers(self) -> int:
+        return max(1, *(check.approvers for ruling in self.rulings for check in ruling.checks))
+
+    @cached_property
+    def fingerprints(self) -> list[str]:
+        """For each write, what an approval of it vouches for."""
+        return [
+            jsontext.digest(
+                [
+                    write.action,
+                    self.policy_digest,
+                    _left(ruling),
+                    sorted(check.rule for check in ruling.failed),
+                ]
+            )
+            for write, ruling in self.each()
+        ]
+
+    @property
+    def digest(self) -> str:
+        return jsontext.digest(self.fingerprints)
+
+    def with_critic(self, verdict: Verdict | None) -> "Decision":
+        return self.model_copy(update={"critic": verdict})
+
+    def impersonal(self) -> dict[str, Any]:
+        """For the audit log, which keeps the customer's id and words apart."""
+        personal: Any = {"proposal": {"customer_id": True, "writes": {"__all__": {"claims", "owner"}}}}
+        return self.model_dump(mode="json", exclude=personal) | {"outcome": self.outcome}
+
+
+def _left(ruling: Ruling) -> str:
+    """In one spelling, since a vendor may write 100 today and 100.00 tomorrow."""
+    left = str(ruling.seen.get("left_to_refund"))
+    return left.rstrip("0").rstrip(".") if "." in left else left

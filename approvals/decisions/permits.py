@@ -1,0 +1,28 @@
+"""The one place where a permit is issued."""
+
+from typing import NamedTuple
+from uuid import UUID
+
+from approvals.decisions.decision import Decision
+from tools.issuing import issue
+from tools.permits import NotPermitted, Permit
+
+
+class Approval(NamedTuple):
+    """People's consent to a decision."""
+
+    review_id: UUID
+    decision: Decision
+    approvers: tuple[str, ...]
+
+    def covers(self, decision: Decision) -> bool:
+        """Whether, with the facts read again, each remaining write is still what they approved."""
+        unchanged = set(decision.fingerprints) <= set(self.decision.fingerprints)
+        return unchanged and decision.by_rules != "deny" and len(set(self.approvers)) >= decision.approvers
+
+
+def permit(decision: Decision, approval: Approval | None, *, key: str) -> Permit:
+    """For the decision's first write."""
+    if not (approval.covers(decision) if approval else decision.outcome == "allow"):
+        raise NotPermitted(f"Decision {decision.id} does not allow a write.")
+    return issue(decision.proposal.writes[0], key=key, decision_id=str(decision.id))

@@ -1,0 +1,99 @@
+"""What our own records say about some customers and subjects. Load it before reading the vendor's facts:
+then a write that the vendor's answer missed has moved the subject's version, and the gate sees that."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from approvals.limits.models import RequestState
+from core.formats.money import Money
+from core.runtime.sql import Moment, Statement, fetch
+from tools.facts import Value, measured
+from tools.writes import Write
+
+SHOP = "shop"
+VERSIONS = "SELECT name, version FROM approvals_subject WHERE name IN :subjects"
+REQUESTS = """
+SELECT id, origin, tool, subject, minor, currency, state, at FROM approvals_request WHERE subject IN :subjects
+"""
+TOTALS = "SELECT owner, tool, currency, minor FROM approvals_dailytotal WHERE day = :day AND owner IN :owners"
+
+
+class Recorded(BaseModel):
+    id: int
+    origin: UUID
+    tool: str
+    minor: int
+    currency: str
+    state: RequestState
+    at: Moment
+
+
+def owners(customer_id: str) -> dict[str, str]:
+    """Whose counter each daily total is."""
+    return {"customer_daily_total": f"customer:{customer_id}", "shop_daily_total": SHOP}
+
+
+@dataclass(frozen=True)
+class Standing:
+    day: date
+    versions: dict[str, int]
+    requests: dict[str, list[Recorded]]
+    totals: dict[tuple[str, str, str], int]
+
+    def is_busy(self, subject: str) -> bool:
+        """Whether a write on it is under way, so that what is left cannot be known yet."""
+        return any(request.state == RequestState.SENDING for request in self.requests[subject])
+
+    def facts(self, write: Write, *, origin: UUID, asked_at: datetime) -> dict[str, Value]:
+        since = min(self._ages_of_earlier(write, origin, asked_at), default=None)
+        facts: dict[str, Value] = {
+            "has_earlier_request": since is not None,
+            "hours_since_earlier_request": None if since is None else measured(since, timedelta(hours=1)),
+        }
+        if not write.money:
+            return facts
+        currency = write.money.currency
+        if write.balance:
+            spent = (RequestState.MADE, RequestState.SENDING)
+            ours = (r for r in self.requests[write.subject] if r.state in spent and r.currency)
+            returned = sum((Money.from_minor(r.minor, r.currency).amount for r in ours), Decimal(0))
+            facts["left_to_refund"] = str(max(write.balance.paid - max(write.balance.returned, returned), 0))
+        for name, owner in owners(write.owner).items():
+            so_far = Money.from_minor(self.totals.get((owner, write.tool, currency), 0), currency)
+            facts[name] = str(so_far.amount + write.money.amount)
+        return facts
+
+    def _ages_of_earlier(self, write: Write, origin: UUID, asked_at: datetime) -> list[timedelta]:
+        """One that is still open has no age. A later one counts only once it has moved money."""
+        requests = [r for r in self.requests[write.subject] if r.tool == write.tool]
+        place = min((r.id for r in requests if r.origin == origin), default=None)
+        return [
+            timedelta() if r.state == RequestState.OPEN else max(asked_at - r.at, timedelta())
+            for r in requests
+            if r.origin != origin
+            and r.state != RequestState.DROPPED
+            and (place is None or r.id < place or r.state in (RequestState.MADE, RequestState.SENDING))
+        ]
+
+
+def load(*, day: date, customer_ids: list[str], subjects: list[str]) -> Standing:
+    counted = list({owner for customer_id in customer_ids for owner in owners(customer_id).values()})
+    versions, recorded, totals = fetch(
+        Statement(VERSIONS, {"subjects": subjects}),
+        Statement(REQUESTS, {"subjects": subjects}),
+        Statement(TOTALS, {"day": day.isoformat(), "owners": counted}),
+    )
+    requests = defaultdict(list)
+    for row in recorded:
+        requests[row["subject"]].append(Recorded(**row))
+    return Standing(
+        day=day,
+        versions=dict.fromkeys(subjects, 0) | {row["name"]: row["version"] for row in versions},
+        requests=requests,
+        totals={(row["owner"], row["tool"], row["currency"]): row["minor"] for row in totals},
+    )

@@ -1,0 +1,6 @@
+from approvals.decisions.models import DecisionRecord
+from approvals.limits.models import DailyTotal, Request, Subject
+from approvals.policy.models import Policy, Signature
+from approvals.reviews.models import Answer, Review
+
+__all__ = ["Answer", "DailyTotal", "DecisionRecord", "Policy", "Request", "Review", "Signature", "Subject"]

@@ -1,0 +1,118 @@
+"""Checks a draft against the tools' types and gives each threshold its one spelling. Needs no database."""
+
+import unicodedata
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any
+from zoneinfo import available_timezones
+
+from django.utils.translation import gettext as _
+from pydantic import TypeAdapter, ValidationError
+
+from approvals.policy.document import REVIEW_EXPIRY, PolicyDocument
+from approvals.rules import invariants
+from approvals.rules.fields import DAILY_TOTALS, fields_of
+from approvals.rules.rows import Condition
+from core.errors import Invalid, Path, Problem
+from core.formats.money import read_amount
+from core.formats.text import Identifier
+from tools import registry
+from tools.facts import NUMERIC, Kind
+
+OPERATORS = {"text": ("is", "in", "not_in"), "texts": ("all_in",), "flag": ("is",)}
+OPERATORS |= dict.fromkeys(NUMERIC, ("at_most", "at_least", "is"))
+MAX_WHOLE_NUMBER = 1_000_000
+
+_entry = TypeAdapter(Identifier).validate_python
+
+
+def read_threshold(given: Any, kind: Kind) -> int | str | tuple[str, ...]:
+    """Raises ValueError, in words for a signer."""
+    if (kind == "texts") != isinstance(given, tuple | list):
+        raise ValueError(_("Give a list, such as [a, b].") if kind == "texts" else _("Give one value, not a list."))
+    if kind == "money":
+        return str(read_amount(given))
+    if kind in NUMERIC:
+        digits = unicodedata.normalize("NFKC", str(given)).strip()
+        if not (digits.isdecimal() and len(digits) < 10 and int(digits) <= MAX_WHOLE_NUMBER):
+            raise ValueError(_("Give a whole number from 0 to 1000000, without a unit."))
+        return int(digits)
+    try:
+        return tuple(dict.fromkeys(map(_entry, given))) if kind == "texts" else _entry(given)
+    except ValidationError:
+        raise ValueError(_("Each value is one line of 1 to 128 characters.")) from None
+
+
+def _unknown(message: str, name: Any, known: Any) -> str:
+    close = get_close_matches(str(name), list(known), 1)
+    return " ".join([message % {"name": name}, *(_("Did you mean %(name)s?") % {"name": each} for each in close)])
+
+
+def _condition_problems(policy: PolicyDocument, place: Path, tool: str, condition: Condition) -> Iterator[Problem]:
+    fields = fields_of(registry.writes[tool])
+    field, operator, operand = condition.test
+    if field not in fields:
+        yield Problem((*place, "field"), _unknown(_("This tool has no field %(name)s."), field, fields))
+        return
+    kind, here = fields[field].kind, (*place, operator)
+    wanted = "texts" if operator in ("in", "not_in") else kind
+    if operator not in OPERATORS[kind]:
+        yield Problem(here, _("This field takes only: %(names)s.") % {"names": ", ".join(OPERATORS[kind])})
+    elif isinstance(operand, bool) or (kind == "flag" and operand not in fields):
+        if kind != "flag" or not isinstance(operand, bool):
+            yield Problem(here, _("A yes-or-no field, and no other, is compared with true or false."))
+    elif operand not in fields and operand not in policy.thresholds:
+        message = _("There is no threshold or field called %(name)s.")
+        yield Problem(here, _unknown(message, operand, [*policy.thresholds, *fields]))
+    elif wanted != (fields[operand].kind if operand in fields else policy.kinds[operand]):
+        yield Problem(here, _("%(name)s is a different kind of value from this field.") % {"name": operand})
+    # The gate holds a daily total under a fixed ceiling. It could not enforce any other use of one atomically.
+    capped = operator == "at_most" and operand in policy.thresholds and "when" not in place[3:]
+    if operand in DAILY_TOTALS or (field in DAILY_TOTALS and not capped):
+        yield Problem(here, _("A daily total can only be held at_most a threshold, and not under `when`."))
+
+
+def _rule_problems(policy: PolicyDocument) -> Iterator[Problem]:
+    for tool, rules in policy.rules.items():
+        if tool not in registry.writes:
+            yield Problem(("rules", tool), _unknown(_("There is no write tool %(name)s."), tool, registry.writes))
+            continue
+        taken = set(invariants.IDS)
+        for index, rule in enumerate(rules):
+            if rule.id in taken:
+                yield Problem(("rules", tool, index, "id"), _("Another rule has this id."))
+            taken.add(rule.id)
+        for name in policy.thresholds.keys() & fields_of(registry.writes[tool]).keys():
+            yield Problem(("thresholds", name), _("A field has this name. Give the threshold another."))
+    for place, tool, condition in policy.conditions():
+        if tool in registry.writes:
+            yield from _condition_problems(policy, place, tool, condition)
+
+
+def lint(data: Any) -> PolicyDocument:
+    """Raises Invalid, with every problem found."""
+    try:
+        policy = PolicyDocument.model_validate(data)
+    except ValidationError as error:
+        raise Invalid.of(error) from None
+    problems = list(_rule_problems(policy))
+    if policy.time_zone not in (zones := available_timezones()):
+        problems.append(
+            Problem(("time_zone",), _unknown(_("There is no time zone %(name)s."), policy.time_zone, zones))
+        )
+    used = {condition.test[2] for _place, _tool, condition in policy.conditions()} | {REVIEW_EXPIRY}
+    thresholds = {}
+    for name, given in policy.thresholds.items():
+        try:
+            if name not in used:
+                absent = {str(each) for each in used} - policy.thresholds.keys()
+                raise ValueError(_unknown(_("No rule uses %(name)s."), name, absent))
+            if name in policy.kinds:
+                thresholds[name] = read_threshold(given, policy.kinds[name])
+        except ValueError as error:
+            problems.append(Problem(("thresholds", name), str(error)))
+    if REVIEW_EXPIRY not in policy.thresholds or thresholds.get(REVIEW_EXPIRY) == 0:
+        problems.append(Problem(("thresholds", REVIEW_EXPIRY), _("This is required, and is at least 1.")))
+    if problems:
+        raise Invalid(problems)
+    return PolicyDocument.model_validate(policy.as_data() | {"thresholds": thresholds})

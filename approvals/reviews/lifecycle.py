@@ -1,0 +1,74 @@
+"""What the engine does with a review: opens it, keeps it true to the facts, and closes it."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from approvals.decisions.decision import Decision
+from approvals.decisions.permits import Approval
+from approvals.reviews.models import CASE_KIND, Review, ReviewState
+from core.cases.actions import closing, open_case
+from core.runtime.sql import Statement
+
+VOIDED = "approval"
+
+STILL_APPROVED = "SELECT 1 FROM approvals_review WHERE id = :id AND state = 'approved' AND digest = :digest"
+CLOSE = "UPDATE approvals_review SET state = :state WHERE id = :id AND state IN ('open', 'approved')"
+VOID = "UPDATE approvals_answer SET voided_at = :now WHERE review_id = :id AND approves AND voided_at IS NULL"
+
+
+def loaded() -> QuerySet[Review]:
+    return Review.objects.select_related("case__assignee", "record").prefetch_related("answers__by")
+
+
+def approval(review: Review | None) -> Approval | None:
+    if review is None or review.state != ReviewState.APPROVED:
+        return None
+    return Approval(review.id, review.decision, tuple(answer.by.actor for answer in review.approvals))
+
+
+def still_approved(approval: Approval) -> Statement:
+    return Statement(STILL_APPROVED, {"id": approval.review_id, "digest": approval.decision.digest}, VOIDED)
+
+
+def cause(decision: Decision) -> str:
+    failed = [check.rule for ruling in decision.rulings for check in ruling.failed]
+    return failed[0] if failed else f"critic_{decision.critic.result}" if decision.critic else "edited"
+
+
+def revise(review: Review, decision: Decision) -> None:
+    """Puts a stored decision in the review. If it differs in substance, earlier approvals are void."""
+    if review.digest and review.digest != decision.digest:
+        review.answers.filter(approves=True, voided_at=None).update(voided_at=timezone.now())
+    write = next((write for write in decision.proposal.writes if write.money), decision.proposal.writes[0])
+    review.record_id, review.digest, review.state = decision.id, decision.digest, ReviewState.OPEN
+    review.subject, review.amount = write.subject, write.money.amount if write.money else None
+    review.save()
+    review.case.cause, review.case.closed_at = cause(decision), None
+    review.case.save(update_fields=["cause", "closed_at"])
+
+
+def put_to_people(decision: Decision, *, expiry_hours: int) -> Review:
+    """In the caller's transaction, under the origin's lock. A review keeps its first deadline."""
+    origin: UUID = decision.proposal.origin
+    review = Review.objects.select_for_update().filter(origin=origin).first()
+    if review is None:
+        deadline = decision.at + timedelta(hours=expiry_hours)
+        case = open_case(
+            kind=CASE_KIND, origin=str(origin), customer_id=decision.proposal.customer_id, deadline=deadline
+        )
+        review = Review(origin=origin, case=case)
+    revise(review, decision)
+    return review
+
+
+def close(review: Review, state: ReviewState) -> list[Statement]:
+    """Nothing was, or will be, written on this review."""
+    values = {"id": review.id, "state": state.value, "now": timezone.now()}
+    return [
+        Statement(CLOSE, values),
+        Statement(VOID, values),
+        closing(kind=CASE_KIND, origin=str(review.origin)),
+    ]

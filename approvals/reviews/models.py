@@ -1,0 +1,100 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from approvals.decisions.decision import Decision
+from approvals.decisions.models import DecisionRecord
+from core.cases.models import Case
+from core.runtime.triggers import NO_DELETE, only_transitions
+from tools import registry
+
+CASE_KIND = "review"
+
+
+class ReviewState(models.TextChoices):
+    OPEN = "open", _("Waiting")
+    APPROVED = "approved", _("Approved")
+    REJECTED = "rejected", _("Rejected")
+    EXPIRED = "expired", _("Expired")
+    WITHDRAWN = "withdrawn", _("No longer needed")
+
+
+TRANSITIONS = {
+    ReviewState.OPEN: {
+        ReviewState.APPROVED,
+        ReviewState.REJECTED,
+        ReviewState.EXPIRED,
+        ReviewState.WITHDRAWN,
+    },
+    ReviewState.APPROVED: {ReviewState.OPEN, ReviewState.EXPIRED, ReviewState.WITHDRAWN},
+    ReviewState.WITHDRAWN: {ReviewState.OPEN},
+}
+
+
+class Review(models.Model):
+    """A decision put to people. If the facts or arguments change, it is put to them again."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    origin = models.UUIDField(unique=True)
+    case = models.OneToOneField(Case, models.PROTECT, related_name="review")
+    state = models.CharField(_("state"), max_length=10, choices=ReviewState, default=ReviewState.OPEN)
+    record = models.ForeignKey(DecisionRecord, models.PROTECT, related_name="+")
+    digest = models.CharField(max_length=64)
+    subject = models.CharField(max_length=200, db_index=True)
+    amount = models.DecimalField(_("amount"), max_digits=15, decimal_places=3, null=True)
+    """With `subject`, a copy from the decision's first money write, to sort and search by."""
+
+    refusals = [*NO_DELETE, only_transitions("state", TRANSITIONS)]
+
+    class Meta:
+        verbose_name = _("review")
+        verbose_name_plural = _("reviews")
+        default_permissions = ["view"]
+        permissions = [("decide_review", "Can approve, edit and reject reviews")]
+
+    def __str__(self) -> str:
+        writes = self.decision.proposal.writes
+        return "; ".join(registry.writes[w.tool].sentence(w) if w.tool in registry.writes else w.tool for w in writes)
+
+    @property
+    def decision(self) -> Decision:
+        return self.record.decision
+
+    @property
+    def status(self) -> ReviewState:
+        """Its state, but expired from the moment of its deadline, whether or not a worker has noticed."""
+        overdue = self.state == ReviewState.OPEN and self.case.is_overdue
+        return ReviewState.EXPIRED if overdue else ReviewState(self.state)
+
+    @property
+    def approvals(self) -> list["Answer"]:
+        return [answer for answer in self.answers.all() if answer.approves and not answer.voided_at]
+
+
+class Answer(models.Model):
+    """One person's yes or no to one digest."""
+
+    review = models.ForeignKey(Review, models.PROTECT, related_name="answers")
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    approves = models.BooleanField()
+    edited = models.BooleanField()
+    digest = models.CharField(max_length=64)
+    comment = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
+    voided_at = models.DateTimeField(null=True)
+
+    refusals = NO_DELETE
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["review", "by"],
+                condition=models.Q(voided_at=None, approves=True),
+                name="approves_once",
+            )
+        ]

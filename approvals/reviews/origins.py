@@ -1,0 +1,31 @@
+"""All that a review needs from whatever asked for it. `workflows` provides it; `approvals` knows no task."""
+
+from typing import Any, NamedTuple, Protocol
+from uuid import UUID
+
+from approvals.decisions.decision import Decision
+
+
+class Edit(NamedTuple):
+    params: dict[str, Any]
+    decision: Decision
+
+
+class Origins(Protocol):
+    def link(self, origin: UUID) -> str:
+        """Its page in the admin."""
+
+    def params(self, origin: UUID) -> dict[str, Any]:
+        """What a reviewer may edit."""
+
+    def reconsider(self, origin: UUID, changes: dict[str, Any]) -> Edit:
+        """Reads the facts for the changed arguments and applies the rules. Stores nothing."""
+
+    def lock(self, origin: UUID) -> None:
+        """Taken before the review's own lock, as the engine does."""
+
+    def resume(self, origin: UUID, *, decided: bool, edit: Edit | None) -> None:
+        """In the transaction of an answer that decided or edited the review."""
+
+
+provider: Origins

@@ -1,0 +1,85 @@
+"""A rule is a row of data, so that its form, its sentence and its result all come from one place."""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+
+from core.formats.text import Prose
+
+Operator = Literal["at_most", "at_least", "is", "in", "not_in", "all_in"]
+Outcome = Literal["allow", "review", "deny"]
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,59}$")]
+
+STRICTNESS: tuple[Outcome, ...] = ("allow", "review", "deny")
+
+
+def _truth(word: Any) -> Any:
+    return {"true": True, "false": False}.get(word.lower(), word) if isinstance(word, str) else word
+
+
+def _lower(word: Any) -> Any:
+    return word.lower() if isinstance(word, str) else word
+
+
+class Condition(BaseModel):
+    """A field, one operator, and the name of a threshold or of another field. A flag `is` true or false."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", serialize_by_alias=True)
+
+    field: Name | None = None
+    at_most: str | None = None
+    at_least: str | None = None
+    is_: Annotated[str | bool | None, BeforeValidator(_truth)] = Field(None, alias="is")
+    in_: str | None = Field(None, alias="in")
+    not_in: str | None = None
+    all_in: str | None = None
+
+    def _operands(self) -> list[tuple[Operator, str | bool]]:
+        given: dict[Operator, str | bool | None] = {
+            "at_most": self.at_most,
+            "at_least": self.at_least,
+            "is": self.is_,
+            "in": self.in_,
+            "not_in": self.not_in,
+            "all_in": self.all_in,
+        }
+        return [(operator, operand) for operator, operand in given.items() if operand is not None]
+
+    @cached_property
+    def test(self) -> tuple[str, Operator, str | bool]:
+        return (self.field or "", *self._operands()[0])
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not self.field or len(self._operands()) != 1:
+            raise ValueError(_("Give a field and exactly one of at_most, at_least, is, in, not_in and all_in."))
+        return self
+
+
+class _Named(BaseModel):
+    id: Name
+
+
+class Rule(Condition, _Named):
+    """Where every `when` holds, its own condition (or `any` one of several) must too."""
+
+    any: tuple[Condition, ...] = ()
+    when: tuple[Condition, ...] = ()
+    otherwise: Annotated[Literal["review", "deny"], BeforeValidator(_lower)]
+    approvers: int = Field(1, ge=1, le=2)
+    say: dict[Literal["en", "zh-hans"], Prose] = {}
+    """What a denied customer is told."""
+
+    @property
+    def alternatives(self) -> tuple[Condition, ...]:
+        return self.any or (self,)
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not self.any:
+            return Condition._is_whole(self)  # type: ignore[operator]
+        if self.field or self._operands():
+            raise ValueError(_("Give either a condition or `any`, not both."))
+        return self

@@ -1,0 +1,88 @@
+"""Rules, values and results as sentences in the active language."""
+
+from collections.abc import Mapping
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+
+from django.utils.translation import gettext as _
+
+from approvals.rules.evaluation import Check, Comparison, Limit
+from approvals.rules.rows import Condition, Operator, Rule
+from core.formats.money import CENT, Money
+from tools.facts import Fact
+
+
+def value(given: Limit, kind: str, currency: str, rounding: str = ROUND_CEILING) -> str:
+    if given is None:
+        return _("not known")
+    if isinstance(given, bool):
+        return _("yes") if given else _("no")
+    if isinstance(given, tuple):
+        return _(", ").join(given) or _("none")
+    if kind == "money":
+        return str(Money(amount=Decimal(given), currency=currency))
+    if kind in ("days", "hours"):
+        number = f"{Decimal(given).quantize(CENT, rounding).normalize():f}"
+        return (_("%(number)s d") if kind == "days" else _("%(number)s h")) % {"number": number}
+    return str(given)
+
+
+def requirement(operator: Operator, limit: str) -> str:
+    return {
+        "at_most": _("at most %(limit)s"),
+        "at_least": _("at least %(limit)s"),
+        "is": "%(limit)s",
+        "in": _("one of: %(limit)s"),
+        "not_in": _("none of: %(limit)s"),
+        "all_in": _("only from: %(limit)s"),
+    }[operator] % {"limit": limit}
+
+
+def fact(name: str, fields: Mapping[str, Fact]) -> Fact:
+    """A stored decision may name a field that its tool no longer has."""
+    return fields.get(name) or Fact("text", name)
+
+
+def compared(comparison: Comparison, fields: Mapping[str, Fact], currency: str) -> tuple[str, str, str]:
+    """The field's label, its actual value and what was required. Rounding never hides a failure."""
+    kind, label = fact(comparison.field, fields)
+    rounding = ROUND_FLOOR if comparison.operator == "at_least" else ROUND_CEILING
+    limit = value(comparison.limit, kind, currency)
+    if comparison.operand in fields:
+        limit = f"{limit} ({fields[str(comparison.operand)].label})"
+    return (
+        str(label),
+        value(comparison.actual, kind, currency, rounding),
+        requirement(comparison.operator, limit),
+    )
+
+
+def result(check: Check, fields: Mapping[str, Fact], currency: str) -> str:
+    unknown = [each for each in check.when if each.holds is None]
+    parts = (compared(each, fields, currency) for each in unknown or check.comparisons)
+    template = _("%(label)s: %(actual)s (required: %(required)s)")
+    return _("; ").join(template % dict(zip(("label", "actual", "required"), part, strict=True)) for part in parts)
+
+
+def _condition(condition: Condition, fields: Mapping[str, Fact], thresholds: Mapping[str, Limit], currency: str) -> str:
+    field, operator, operand = condition.test
+    kind, label = fact(field, fields)
+    if isinstance(operand, bool) or operand in thresholds:
+        limit = value(operand if isinstance(operand, bool) else thresholds[operand], kind, currency)
+    else:
+        limit = _("“%(label)s”") % {"label": fact(operand, fields).label}
+    return _("“%(label)s” is %(required)s") % {"label": label, "required": requirement(operator, limit)}
+
+
+def sentence(rule: Rule, fields: Mapping[str, Fact], thresholds: Mapping[str, Limit], currency: str) -> str:
+    if rule.otherwise == "deny":
+        otherwise = _("the request is denied")
+    else:
+        otherwise = _("two supervisors decide") if rule.approvers > 1 else _("a supervisor decides")
+    words = {
+        "when": _(" and ").join(_condition(each, fields, thresholds, currency) for each in rule.when),
+        "met": _(" or ").join(_condition(each, fields, thresholds, currency) for each in rule.alternatives),
+        "otherwise": otherwise,
+    }
+    if rule.when:
+        return _("When %(when)s: unless %(met)s, %(otherwise)s.") % words
+    return _("Unless %(met)s, %(otherwise)s.") % words

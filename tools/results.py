@@ -1,0 +1,50 @@
+"""The shape of a tool's answer, and of every error that the API gives."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from core.errors import Declined, Invalid
+
+# For a model, and so in English whatever language the customer speaks.
+OFFER_A_PERSON = "Tell the customer what the message says and offer a person. Do not try another way."
+SUGGESTIONS = {
+    "invalid": "Correct the fields that the error names and call again.",
+    "not_found": "Ask the customer to check the number. Do not guess another.",
+    "unavailable": "Wait a few seconds and call again. If it keeps failing, offer a person.",
+    "unauthenticated": "Get a new customer token and call again.",
+    "key_reused": "Use a new Idempotency-Key for a new request.",
+}
+RETRY_ALLOWED = {"unavailable", "unauthenticated"}
+
+
+class ToolError(BaseModel):
+    code: str
+    message: str
+    model_suggestion: str
+    retry_allowed: bool
+    fields: dict[str, str]
+
+    @classmethod
+    def of(cls, error: Declined) -> "ToolError":
+        return cls(
+            code=error.code,
+            message=error.message,
+            model_suggestion=SUGGESTIONS.get(error.code, OFFER_A_PERSON),
+            retry_allowed=error.code in RETRY_ALLOWED,
+            fields={p.field: p.message for p in error.problems if p.path} if isinstance(error, Invalid) else {},
+        )
+
+
+class ToolResult(BaseModel):
+    success: bool
+    data: Any
+    error: ToolError | None
+
+    @classmethod
+    def ok(cls, data: Any) -> "ToolResult":
+        return cls(success=True, data=data, error=None)
+
+    @classmethod
+    def failed(cls, error: Declined, data: Any = None) -> "ToolResult":
+        return cls(success=False, data=data, error=ToolError.of(error))

@@ -1,0 +1,39 @@
+from decimal import Decimal
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from core.formats.money import Money
+from tools.facts import Value
+
+
+class Balance(BaseModel):
+    """The vendor's figures for what a money write draws on."""
+
+    model_config = ConfigDict(frozen=True)
+
+    paid: Decimal
+    returned: Decimal
+
+
+class Write(BaseModel):
+    """One exact write, with the facts that bear on it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    tool: str
+    subject: str
+    """What it changes, by the vendor's own id, such as `order:ORD-1`."""
+    owner: str
+    """The customer that the vendor says the subject belongs to."""
+    arguments: dict[str, Any]
+    claims: dict[str, str] = {}
+    """The arguments that are the customer's own words. Nothing has checked them."""
+    facts: dict[str, Value] = {}
+    money: Money | None = None
+    balance: Balance | None = None
+
+    @property
+    def action(self) -> list[Any]:
+        """All that reaches the vendor."""
+        return [self.tool, self.subject, self.arguments, self.claims, self.money]
