@@ -14,3 +14,6 @@ WHITENOISE_AUTOREFRESH = True
 # A file, since threads share it; a name of its own, since runs may overlap.
 name = f"countersign_test_{os.getpid()}"
 database["TEST"] = {"NAME": str(Path(tempfile.gettempdir(), name)) if "sqlite" in database["ENGINE"] else name}
+
+# In the tests' own process nothing consumes wake-ups. The processes that they start use BROKER_URL.
+CELERY_BROKER_URL = "memory://localhost"

@@ -43,9 +43,7 @@ def _build() -> Backend:
     try:
         options = Options()
     except ValidationError as error:
-        lines = (
-            f"COUNTERSIGN_MODEL_{each.field.upper()}: {each.message}" for each in Invalid.of(error).problems
-        )
+        lines = (f"COUNTERSIGN_MODEL_{each.field.upper()}: {each.message}" for each in Invalid.of(error).problems)
         raise ImproperlyConfigured("\n".join(lines)) from None
     caller = Caller(
         standing_headers(), StaticKey(variables.secret(KEY)) if os.environ.get(KEY) else None, options.timeout

@@ -47,9 +47,7 @@ class Answer(BaseModel):
 
 def _asking_for_json(messages: list[dict[str, str]], schema: dict[str, Any]) -> list[dict[str, str]]:
     """JSON mode needs the prompt to ask for JSON, and some chat templates take only one system message."""
-    ask = (
-        f"Answer with one JSON object that follows this JSON schema: {json.dumps(schema, ensure_ascii=False)}"
-    )
+    ask = f"Answer with one JSON object that follows this JSON schema: {json.dumps(schema, ensure_ascii=False)}"
     if messages and messages[0]["role"] == "system":
         return [messages[0] | {"content": f"{messages[0]['content']}\n\n{ask}"}, *messages[1:]]
     return [{"role": "system", "content": ask}, *messages]

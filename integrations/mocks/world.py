@@ -47,9 +47,7 @@ class World:
         self._faults = faults.Faults()
         self._closed = Event()
         self._lock = Lock()
-        self._requests: defaultdict[str | None, deque[Body]] = defaultdict(
-            lambda: deque(maxlen=KEPT_REQUESTS)
-        )
+        self._requests: defaultdict[str | None, deque[Body]] = defaultdict(lambda: deque(maxlen=KEPT_REQUESTS))
 
     def close(self) -> None:
         self._closed.set()

@@ -53,9 +53,7 @@ class Handler(BaseHTTPRequestHandler):
         if route is None:
             return Outgoing.error(404, f"The sandbox has no {self.command} {path}.")
         try:
-            return route(
-                Incoming(unquote(tail), dict(parse_qsl(query, keep_blank_values=True)), self.headers, body)
-            )
+            return route(Incoming(unquote(tail), dict(parse_qsl(query, keep_blank_values=True)), self.headers, body))
         except ValidationError as error:
             return Outgoing.error(400, Invalid.of(error).message)
         except Declined as error:

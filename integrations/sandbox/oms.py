@@ -43,9 +43,7 @@ class Oms:
             ("POST", "/oms/cancellations"): lambda request: {
                 "cancellationId": world.cancel_order(request.json_object()).reference
             },
-            ("POST", "/im/messages"): lambda request: {
-                "messageId": world.notify(request.json_object()).reference
-            },
+            ("POST", "/im/messages"): lambda request: {"messageId": world.notify(request.json_object()).reference},
         }
         guarded: Routes = {route: partial(self._serve, operation) for route, operation in operations.items()}
         return guarded | {("POST", "/oauth/token"): self._token}

@@ -53,16 +53,12 @@ def register(name: str, contract: type, builder: Callable[[], Backend]) -> None:
 def build(contract: type) -> Backend:
     """A new backend, as the environment now stands. Raises NotConfigured or ImproperlyConfigured."""
     service = SERVICES[contract]
-    variable = (
-        service.variable("BACKEND") if os.environ.get(service.variable("BACKEND")) else "SERVICES_BACKEND"
-    )
+    variable = service.variable("BACKEND") if os.environ.get(service.variable("BACKEND")) else "SERVICES_BACKEND"
     choice = os.environ.get(variable) or "real"
     builder = _builders.get((contract, service.real if choice == "real" else choice))
     if builder is None:
         names = ", ".join(sorted({"real"} | {name for served, name in _builders if served is contract}))
-        raise ImproperlyConfigured(
-            f"{variable} is {choice!r}, but the backends for {service.name} are: {names}."
-        )
+        raise ImproperlyConfigured(f"{variable} is {choice!r}, but the backends for {service.name} are: {names}.")
     try:
         return builder()
     except NotConfigured as lack:

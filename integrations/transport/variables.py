@@ -29,7 +29,5 @@ def url(variable: str) -> str:
     except (httpx.InvalidURL, UnicodeError):
         plain = False
     if not plain or parts.userinfo or re.search(r"[?#\s]", value):
-        raise ImproperlyConfigured(
-            f"{variable} must be an http or https URL with no password, query or fragment."
-        )
+        raise ImproperlyConfigured(f"{variable} must be an http or https URL with no password, query or fragment.")
     return value

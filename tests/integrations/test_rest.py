@@ -82,9 +82,7 @@ def test_an_optional_field_that_cannot_be_read_is_none(stub):
 
 
 def test_a_required_field_that_cannot_be_read_is_unknown_by_name(stub):
-    unreadable = [
-        ("paid", {"paid_fen": value}) for value in (None, True, -1, 19.99, "1,999", "NaN", 1e300, [1])
-    ]
+    unreadable = [("paid", {"paid_fen": value}) for value in (None, True, -1, 19.99, "1,999", "NaN", 1e300, [1])]
     unreadable += [
         ("order_id", {"no": 1.5}),
         ("customer_id", {"buyer": 7}),

@@ -27,9 +27,7 @@ CANCEL = {"requestKey": "c", "orderId": "B"}
 def http(box, remote):
     with httpx.Client(base_url=box.url, trust_env=False, timeout=60) as http:
         form = {"grant_type": "client_credentials", "client_id": CLIENT_ID, "client_secret": CLIENT_SECRET}
-        http.headers["Authorization"] = (
-            f"Bearer {http.post('/oauth/token', data=form).json()['access_token']}"
-        )
+        http.headers["Authorization"] = f"Bearer {http.post('/oauth/token', data=form).json()['access_token']}"
         yield http
 
 
@@ -200,8 +198,6 @@ def test_the_last_thousand_requests_of_each_operation_are_kept():
     world.get_order({"orderId": "B"})
     for number in range(1001):
         world.notify({"requestKey": str(number), "customerId": "bo", "text": "Hello"})
-    assert [request["body"]["requestKey"] for request in world.requests("notify")] == list(
-        map(str, range(1, 1001))
-    )
+    assert [request["body"]["requestKey"] for request in world.requests("notify")] == list(map(str, range(1, 1001)))
     assert len(world.requests("get_order")) == 1
     world.close()

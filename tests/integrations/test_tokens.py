@@ -75,9 +75,7 @@ def test_a_token_is_renewed_early(issuer, clock, lifetime, kept, renewed):
 
 
 def test_a_401_is_retried_once(issuer, stub):
-    stub.behave = lambda handler: (
-        issuer.behave(handler) if handler.path == "/token" else handler.answer({}, 401)
-    )
+    stub.behave = lambda handler: issuer.behave(handler) if handler.path == "/token" else handler.answer({}, 401)
     assert issuer.call() == 401
     assert issuer.targets == ["/token", "/pay", "/token", "/pay"]
 

@@ -84,9 +84,7 @@ def _refunds(mapping: Mapping, refunds: Refunds) -> Iterator[Problem]:
         yield Problem(("refunds", "offer", "look_up"), "offer.look_up: true and find_refund go together.")
     if find := refunds.find_refund:
         if not find.fields.key:
-            yield Problem(
-                ("refunds", "find_refund", "fields"), "Give a path for key, to check what is found."
-            )
+            yield Problem(("refunds", "find_refund", "fields"), "Give a path for key, to check what is found.")
         if bool(find.record) == bool(find.records):
             yield Problem(("refunds", "find_refund"), "Give record for one refund, or records for a list.")
 

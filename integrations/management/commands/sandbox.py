@@ -16,9 +16,7 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "--port", type=int, default=8001, help="0 picks a free one (default: %(default)s)"
-        )
+        parser.add_argument("--port", type=int, default=8001, help="0 picks a free one (default: %(default)s)")
         parser.add_argument("--data-dir", help="where the orders and the ledger are kept")
 
     def handle(self, *, port: int, data_dir: str | None, **options: Any) -> None:

@@ -1,0 +1,69 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from approvals.policy import current
+from integrations.sandbox.control import Control
+from integrations.sandbox.server import Sandbox
+from integrations.sandbox.wiring import environment
+from integrations.services import backends
+from tests.support.clock import Clock
+from tests.support.database import drop_triggers
+from tests.support.live import Demo
+from tests.support.shop import Shop
+from workflows.definitions import catalog
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"No test may be skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def database(transactional_db):
+    """Real commits. Use this and not `db`, since the flush after a test must get past the append-only triggers."""
+    yield
+    drop_triggers()
+
+
+@pytest.fixture
+def clock(database):
+    with Clock() as clock:
+        yield clock
+
+
+@pytest.fixture
+def shop(clock, tmp_path, monkeypatch):
+    """The demo's people and policy, and a sandbox. No worker runs: `shop.settle()` does what is due."""
+    for kept in (current._signed, catalog.keep, catalog.version):
+        kept.cache_clear()
+    sandbox = Sandbox(0, tmp_path / "sandbox").start()
+    for name, value in environment(sandbox.url).items():
+        monkeypatch.setenv(name, value)
+    backends.reset()
+    yield Shop(Control(sandbox.url), clock)
+    sandbox.stop()
+    backends.reset()
+
+
+@pytest.fixture
+def own_demo(tmp_path):
+    """`countersign demo` as a process, not yet started, for a test that stops it or changes its policy."""
+    with Demo(tmp_path) as demo:
+        yield demo
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """A running `countersign demo` that tests share. Each makes its own orders and customers."""
+    with Demo(tmp_path_factory.mktemp("demo")) as demo:
+        yield demo.start()

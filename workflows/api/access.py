@@ -1,0 +1,55 @@
+"""Who is calling: a system with a service key, a customer's token, or staff with the admin's session."""
+
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.utils.translation import gettext_lazy as _
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+
+from core.identity import keys, roles
+
+
+class BearerAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[AnonymousUser, keys.Service | keys.Caller] | None:
+        scheme, _space, bearer = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer":
+            return None
+        if who := keys.identify(bearer.strip()):
+            return AnonymousUser(), who
+        raise AuthenticationFailed(_("The key or token is not valid, has expired or was revoked."))
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class BearerScheme(OpenApiAuthenticationExtension):
+    target_class = BearerAuthentication
+    name = "bearer"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer", "description": "A service key, or a customer token."}
+
+
+class IsService(BasePermission):
+    message = _("This call takes a service key.")
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return isinstance(request.auth, keys.Service)
+
+
+class IsCustomer(BasePermission):
+    message = _("This call takes a customer token.")
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return isinstance(request.auth, keys.Caller)
+
+
+class IsStaff(BasePermission):
+    message = _("This call is for staff with a role, signed in to the admin.")
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return bool(roles.granted(request.user))

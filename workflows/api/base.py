@@ -1,0 +1,72 @@
+import re
+import secrets
+from typing import Any, cast
+
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from pydantic import BaseModel
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from core.errors import Invalid, Missing, Problem
+from core.identity.keys import Caller
+from tools.results import ToolResult
+
+MAX_KEY_LENGTH = 255
+TRACEPARENT = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
+
+KEY = OpenApiParameter(
+    "Idempotency-Key", str, "header", description="The same customer, key and body always give the same task."
+)
+PREFER = OpenApiParameter(
+    "Prefer",
+    str,
+    "header",
+    description="`wait=N` holds the reply until the task ends or waits, N seconds at most.",
+)
+ERRORS: dict[Any, Any] = {
+    "4XX": OpenApiResponse(ToolResult, "The request was turned down."),
+    "5XX": OpenApiResponse(ToolResult, "It failed."),
+}
+
+
+class AlwaysJSON(DefaultContentNegotiation):
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> tuple[Any, str]:
+        return renderers[0], renderers[0].media_type
+
+
+class View(APIView):
+    content_negotiation_class = AlwaysJSON
+    metadata_class = None
+
+    @property
+    def caller(self) -> Caller:
+        return cast(Caller, self.request.auth)
+
+    @property
+    def customer_id(self) -> str | None:
+        """None for staff."""
+        return self.request.auth.customer_id if isinstance(self.request.auth, Caller) else None
+
+    def origin(self) -> dict[str, Any]:
+        """The request's Idempotency-Key and trace id."""
+        key = self.request.META.get("HTTP_IDEMPOTENCY_KEY")
+        if key is not None and not 0 < len(key) <= MAX_KEY_LENGTH:
+            raise Invalid([Problem(("Idempotency-Key",), _("Give 1 to 255 characters, or leave the header out."))])
+        parent = TRACEPARENT.match(self.request.META.get("HTTP_TRACEPARENT", ""))
+        return {"key": key, "trace_id": parent[1] if parent else secrets.token_hex(16)}
+
+
+def reply(body: BaseModel, status: int = 200) -> HttpResponse:
+    headers = {"Cache-Control": "no-store"}
+    return HttpResponse(body.model_dump_json(), content_type="application/json", status=status, headers=headers)
+
+
+@extend_schema(exclude=True)
+class NoSuchCall(View):
+    authentication_classes = []
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        raise Missing(_("There is nothing at this address. Addresses have no trailing slash."))

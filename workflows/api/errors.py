@@ -1,0 +1,37 @@
+"""Every error leaves as a failed ToolResult, so that an agent can hand any reply to its model."""
+
+import logging
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import APIException
+from rest_framework.response import Response
+
+from core.errors import Declined, Unavailable
+from tools.results import ToolResult
+
+log = logging.getLogger(__name__)
+
+CODES = {401: "unauthenticated", 403: "forbidden", 429: "unavailable"}
+
+
+def _declined(error: Exception) -> Declined:
+    if isinstance(error, Declined):
+        return error
+    if isinstance(error, APIException):
+        declined = Declined(str(error.detail), code=CODES.get(error.status_code, error.default_code))
+        declined.status = error.status_code
+        return declined
+    log.error("An API call failed.", exc_info=error)
+    if isinstance(error, OperationalError | InterfaceError):
+        return Unavailable(_("The database is not available. Repeat the request, with the same Idempotency-Key."))
+    declined = Declined(_("Something went wrong on our side."), code="internal")
+    declined.status = 500
+    return declined
+
+
+def handle(error: Exception, context: dict[str, Any]) -> Response:
+    declined = _declined(error)
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "2"}}
+    return Response(ToolResult.failed(declined).model_dump(), declined.status, headers=headers.get(declined.status))

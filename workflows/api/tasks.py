@@ -1,0 +1,108 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework.exceptions import Throttled
+from rest_framework.request import Request
+
+from core.errors import Invalid, Problem
+from core.runtime import holding
+from workflows.api import bodies
+from workflows.api.access import IsCustomer, IsStaff
+from workflows.api.base import ERRORS, KEY, PREFER, View, reply
+from workflows.api.waiting import events, reply_with_task
+from workflows.calls import starting, steering
+from workflows.calls.viewing import TaskView, look
+from workflows.engine.states import ENDED
+
+A_TASK = {200: TaskView, **ERRORS}
+EXAMPLE = {
+    "workflow": "small_refund",
+    "params": {"order_id": "ORD-2026-0322-099", "amount": "59.00", "reason": "Broken."},
+}
+
+
+class TaskInput(bodies.Body):
+    params: dict[str, Any]
+
+
+class TaskRequest(bodies.Body):
+    workflow: str
+    params: dict[str, Any] = {}
+
+
+class Tasks(View):
+    permission_classes = [IsCustomer]
+
+    @extend_schema(
+        operation_id="start_task",
+        tags=["tasks"],
+        parameters=[KEY, PREFER],
+        request=TaskRequest,
+        examples=[OpenApiExample("small_refund", EXAMPLE, request_only=True)],
+        responses={201: TaskView, **A_TASK},
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """201 with a new task, or 200 with the one that the same request already started."""
+        body = bodies.read(request, TaskRequest)
+        task_id, repeat = starting.start_workflow(self.caller, body.workflow, body.params, **self.origin())
+        return reply_with_task(request, look(task_id, self.customer_id, repeat=repeat)[0], 200 if repeat else 201)
+
+
+class OneTask(View):
+    permission_classes = [IsCustomer | IsStaff]
+
+    @extend_schema(operation_id="read_task", tags=["tasks"], parameters=[PREFER], responses=A_TASK)
+    def get(self, request: Request, id: UUID) -> HttpResponse:
+        """Another customer's task is not found."""
+        return reply_with_task(request, look(id, self.customer_id)[0])
+
+
+class Events(View):
+    permission_classes = [IsCustomer | IsStaff]
+
+    @extend_schema(
+        operation_id="stream_task_events",
+        tags=["tasks"],
+        parameters=[OpenApiParameter("Last-Event-ID", int, "header")],
+        responses={
+            (200, "text/event-stream"): str,
+            204: OpenApiResponse(description="Nothing is left."),
+            **ERRORS,
+        },
+    )
+    def get(self, request: Request, id: UUID) -> HttpResponse:
+        """A `step` event for each line of the timeline, then an `end` event with the task."""
+        task, steps = look(id, self.customer_id)
+        last = request.META.get("HTTP_LAST_EVENT_ID") or "0"
+        if not (last.isascii() and last.isdigit() and len(last) < 10):
+            raise Invalid([Problem(("Last-Event-ID",), _("Give the id of an event of this stream."))])
+        if task.status in ENDED and int(last) > len(steps):
+            return HttpResponse(status=204)
+        if not holding.hold(request._request, events(id, int(last)), streamed=True):
+            raise Throttled(detail=_("Too many streams are open."))
+        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+        return HttpResponse(content_type="text/event-stream", headers=headers)
+
+
+class Input(View):
+    permission_classes = [IsCustomer]
+
+    @extend_schema(operation_id="give_input", tags=["tasks"], parameters=[PREFER], request=TaskInput, responses=A_TASK)
+    def post(self, request: Request, id: UUID) -> HttpResponse:
+        """Gives parameters that the task waits for: under `params`, or bare, as a tool's arguments are."""
+        given = bodies.read(request, TaskInput).params if "params" in request.data else bodies.data(request)
+        steering.give_input(id, given, caller=self.caller)
+        return reply_with_task(request, look(id, self.customer_id)[0])
+
+
+class Cancel(View):
+    permission_classes = [IsCustomer]
+
+    @extend_schema(operation_id="cancel_task", tags=["tasks"], request=None, responses=A_TASK)
+    def post(self, request: Request, id: UUID) -> HttpResponse:
+        """409 if the task has ended otherwise, or a write is under way."""
+        steering.cancel(id, by=self.caller)
+        return reply(look(id, self.customer_id)[0])

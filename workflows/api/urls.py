@@ -1,0 +1,22 @@
+from django.urls import path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+from workflows.api import reviews, tasks, thresholds, tokens, tools
+from workflows.api.base import AlwaysJSON, NoSuchCall
+
+urlpatterns = [
+    path("v1/customer-tokens", tokens.CustomerTokens.as_view()),
+    path("v1/rules/thresholds", thresholds.Thresholds.as_view()),
+    path("v1/tools", tools.Tools.as_view()),
+    path("v1/tools/<str:name>", tools.Call.as_view()),
+    path("v1/tasks", tasks.Tasks.as_view()),
+    path("v1/tasks/<uuid:id>", tasks.OneTask.as_view()),
+    path("v1/tasks/<uuid:id>/events", tasks.Events.as_view()),
+    path("v1/tasks/<uuid:id>/input", tasks.Input.as_view()),
+    path("v1/tasks/<uuid:id>/cancel", tasks.Cancel.as_view()),
+    path("v1/reviews/<uuid:id>", reviews.OneReview.as_view()),
+    path("v1/reviews/<uuid:id>/decision", reviews.Decide.as_view()),
+    path("v1/schema", SpectacularJSONAPIView.as_view(content_negotiation_class=AlwaysJSON), name="schema"),
+    path("v1/docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+    re_path("", NoSuchCall.as_view()),
+]

@@ -1,0 +1,64 @@
+"""`Prefer: wait=N`, and a task's stream of events."""
+
+import re
+import time
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+from uuid import UUID
+
+from django.http import HttpResponse
+from pydantic import BaseModel
+from rest_framework.request import Request
+
+from core.runtime import holding
+from workflows.api.base import reply
+from workflows.api.watching import read, watcher
+from workflows.calls.viewing import TaskView, look
+from workflows.engine.states import ENDED, WAITING, Status
+
+MAX_WAIT_SECONDS = 120
+MAX_STREAM_SECONDS = 600
+KEEP_ALIVE_SECONDS = 15
+WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]{1,9})', re.IGNORECASE)
+
+
+def reply_with_task(
+    request: Request,
+    task: TaskView,
+    status: int = 200,
+    shape: Callable[[TaskView], BaseModel] = lambda task: task,
+) -> HttpResponse:
+    async def settled(seconds: int) -> AsyncIterator[bytes]:
+        await watcher.until(task.id, lambda now, _steps: now in ENDED | WAITING, seconds)
+        try:
+            latest = (await read(look, task.id, None))[0].model_copy(update={"repeat": task.repeat})
+        except Exception:
+            # The task is stored, and the caller must learn its id even if the database has since gone.
+            latest = task
+        yield shape(latest).model_dump_json().encode()
+
+    if not task.is_settled and (wait := WAIT.search(request.META.get("HTTP_PREFER", ""))):
+        holding.hold(request._request, settled(min(int(wait[1]), MAX_WAIT_SECONDS)))
+    return reply(shape(task), status)
+
+
+def _event(number: int, kind: str, data: BaseModel) -> bytes:
+    return f"id: {number}\nevent: {kind}\ndata: {data.model_dump_json()}\n\n".encode()
+
+
+async def events(task_id: UUID, after: int) -> AsyncIterator[bytes]:
+    """Each line of the timeline once, in order, and then the ended task. An event's id is its line's number."""
+    ends = time.monotonic() + MAX_STREAM_SECONDS
+    yield b"retry: 1000\n\n"
+    while time.monotonic() < ends and not holding.closing.is_set():
+        task, steps = await read(look, task_id, None)
+        yield b"".join(_event(step.number, "step", step) for step in steps[after:]) or b": waiting\n\n"
+        if task.status in ENDED:
+            yield _event(len(steps) + 1, "end", task)
+            return
+        after = max(after, len(steps))
+        await watcher.until(task_id, partial(_has_more, len(steps)), KEEP_ALIVE_SECONDS)
+
+
+def _has_more(known: int, status: Status, steps: int) -> bool:
+    return steps > known

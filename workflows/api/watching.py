@@ -1,0 +1,86 @@
+"""Waits for tasks to move. However many requests wait, a process asks the database once for all of them."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from uuid import UUID
+
+from core.runtime import holding
+from core.runtime.sql import Statement, fetch
+from workflows.engine.states import Status
+
+T = TypeVar("T")
+
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.004, 0.25
+PROGRESS = "SELECT id, status, step_count FROM workflows_task WHERE id IN :ids"
+
+_readers = ThreadPoolExecutor(2, "countersign-watching")
+
+
+async def read(query: Callable[..., T], *arguments: Any) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_readers, query, *arguments)
+
+
+@dataclass(eq=False)
+class Watch:
+    task_id: UUID
+    wanted: Callable[[Status, int], bool]
+    began: float = field(default_factory=time.monotonic)
+    due: float = 0
+    seen: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Watcher:
+    def __init__(self) -> None:
+        self._watches: set[Watch] = set()
+        self._poller: asyncio.Task[None] | None = None
+
+    async def until(self, task_id: UUID, wanted: Callable[[Status, int], bool], seconds: float) -> None:
+        """Returns when `wanted(status, number of steps)` holds, time is up or the server stops."""
+        watch = Watch(task_id, wanted, due=time.monotonic() + SHORTEST_PAUSE)
+        self._watches.add(watch)
+        if self._poller is None or self._poller.done():
+            self._arrived = asyncio.Event()
+            self._poller = asyncio.create_task(self._poll())
+        self._arrived.set()
+        try:
+            await _wait(watch.seen, seconds)
+        finally:
+            self._watches.discard(watch)
+
+    async def _poll(self) -> None:
+        while self._watches:
+            now = time.monotonic()
+            self._arrived.clear()
+            if due := [watch for watch in self._watches if watch.due <= now]:
+                await self._look(due, now)
+                await asyncio.sleep(SHORTEST_PAUSE)
+            else:
+                await _wait(self._arrived, min(watch.due for watch in self._watches) - now)
+
+    async def _look(self, due: list[Watch], now: float) -> None:
+        try:
+            [rows] = await read(fetch, Statement(PROGRESS, {"ids": list({watch.task_id for watch in due})}))
+        except Exception:
+            rows = []
+        progress = {UUID(str(row["id"])): (Status(row["status"]), row["step_count"]) for row in rows}
+        for watch in due:
+            # Most tasks end at once, so a new watch is looked at often. Old ones share a beat, and so a query.
+            pause = (now - watch.began) / 8
+            watch.due = now + pause if pause < LONGEST_PAUSE else (now // LONGEST_PAUSE + 1) * LONGEST_PAUSE
+            if holding.closing.is_set() or (watch.task_id in progress and watch.wanted(*progress[watch.task_id])):
+                watch.seen.set()
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    try:
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    except TimeoutError:
+        pass
+
+
+watcher = Watcher()

@@ -1,0 +1,23 @@
+from importlib import import_module
+from pathlib import Path
+
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class WorkflowsConfig(AppConfig):
+    name = "workflows"
+    verbose_name = _("Workflows")
+    workflow_dir = Path(__file__).parent / "definitions"
+    role_permissions = {
+        "supervisor": ["view_task", "cancel_task", "retry_task"],
+        "operator": ["view_task", "retry_task"],
+        "auditor": ["view_task"],
+    }
+
+    def ready(self) -> None:
+        from approvals.reviews import origins
+        from workflows.calls.reviewing import TaskOrigins
+
+        import_module("workflows.engine.queue")
+        origins.provider = TaskOrigins()

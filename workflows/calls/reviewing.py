@@ -1,0 +1,53 @@
+"""Tasks as the origins of reviews: see `approvals.reviews.origins`."""
+
+from typing import Any
+from uuid import UUID
+
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from approvals.decisions import deciding
+from approvals.limits import standing
+from approvals.reviews.origins import Edit
+from core.errors import Conflict, Unavailable
+from core.runtime import sql
+from workflows.calls import steering
+from workflows.engine import store, waiting
+from workflows.engine.models import Task
+from workflows.engine.proposing import ReadFailed, Reading
+
+
+class TaskOrigins:
+    def link(self, origin: UUID) -> str:
+        return reverse("admin:workflows_task_change", args=[origin])
+
+    def params(self, origin: UUID) -> dict[str, Any]:
+        return Task.objects.values_list("params", flat=True).get(pk=origin)
+
+    def reconsider(self, origin: UUID, changes: dict[str, Any]) -> Edit:
+        run = store.peek(origin)
+        params = steering.changed_params(run, changes)
+        if run.policy is None:
+            raise Conflict(_("No policy is in force."))
+        sql.release()
+        try:
+            proposal = Reading(run, params).proposal()
+        except ReadFailed as failed:
+            raise Unavailable(_("The facts could not be read: %(cause)s") % {"cause": failed.detail}) from None
+        now, subjects = timezone.now(), [write.subject for write in proposal.writes]
+        seen = standing.load(day=run.policy.day(now), customer_ids=[proposal.customer_id], subjects=subjects)
+        return Edit(params, deciding.decide(proposal, run.policy, seen, now))
+
+    def lock(self, origin: UUID) -> None:
+        Task.objects.select_for_update().values("pk").get(pk=origin)
+
+    def resume(self, origin: UUID, *, decided: bool, edit: Edit | None) -> None:
+        with store.seized(origin) as run:
+            if edit:
+                steering.set_params(run, edit.params)
+                run.task.subjects = sorted({write.subject for write in edit.decision.proposal.writes})
+            if decided:
+                waiting.go_on(run)
+            else:
+                waiting.look_again(run)

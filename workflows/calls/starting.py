@@ -1,0 +1,133 @@
+"""Starts a task, or finds the one that this request already started."""
+
+from datetime import timedelta
+from typing import Any, NamedTuple
+from uuid import UUID, uuid4
+
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from core.audit.trail import Trail
+from core.errors import Forbidden, Invalid, Problem, Unprocessable
+from core.formats.jsontext import digest
+from core.identity.keys import Caller
+from core.runtime.sql import Unmet
+from tools import registry
+from tools.contract import WriteTool
+from workflows.definitions import catalog
+from workflows.definitions.schema import Workflow
+from workflows.engine import store, waiting
+from workflows.engine.models import Task
+from workflows.engine.run import Run, TaskState, chain
+from workflows.engine.states import Status, StepStatus, Wait
+
+REPEAT_WINDOW = timedelta(hours=24)
+INPUT_SECONDS = 30 * 60
+
+
+class Started(NamedTuple):
+    task_id: UUID
+    repeat: bool
+
+
+def identity(customer_id: str, tool: WriteTool[Any], params: dict[str, Any]) -> str:
+    return digest([customer_id, tool.name, [params.get(name) for name in tool.identifying]])
+
+
+def start_workflow(caller: Caller, name: str, given: dict[str, Any], *, key: str | None, trace_id: str) -> Started:
+    workflow = catalog.installed().get(name)
+    if workflow is None:
+        names = ", ".join(catalog.installed())
+        raise Invalid(
+            [Problem(("workflow",), _("There is no such workflow. There are: %(names)s.") % {"names": names})]
+        )
+    return start(
+        caller,
+        registry.writes[workflow.tool],
+        workflow.when | given,
+        key=key,
+        trace_id=trace_id,
+        named=workflow,
+    )
+
+
+def start(
+    caller: Caller,
+    tool: WriteTool[Any],
+    given: dict[str, Any],
+    *,
+    key: str | None,
+    trace_id: str,
+    named: Workflow | None = None,
+) -> Started:
+    if tool.permission not in caller.scopes:
+        raise Forbidden(_("This token may not ask for writes."))
+    params = tool.parse_some(given)
+    workflow = catalog.for_tool(tool.name, params)
+    if workflow is None or (named and named is not workflow):
+        raise Invalid([Problem((), _("No workflow, or another one, handles these arguments."))])
+    same = identity(caller.customer_id, tool, params)
+    request = {
+        "identity": same,
+        "request_key": same if key is None else digest([caller.customer_id, key]),
+        "request_digest": digest([workflow.name, params]),
+        "trace_id": trace_id,
+    }
+    while True:
+        if key is None and (earlier := _recent(same)):
+            return Started(earlier, repeat=True)
+        try:
+            return Started(_submit(caller, workflow, params, request), repeat=False)
+        except Unmet:
+            holder = Task.objects.filter(request_key=request["request_key"])
+            if key is not None:
+                return _repeat(holder.get(), request["request_digest"])
+            # The task that has this identity as its key is too old, canceled, or was changed since.
+            holder.exclude(pk__in=_alike(same).values("pk")).update(request_key=None)
+
+
+def _alike(same: str) -> Any:
+    recent = Task.objects.filter(identity=same, created_at__gte=timezone.now() - REPEAT_WINDOW)
+    return recent.exclude(status=Status.CANCELED)
+
+
+def _recent(same: str) -> UUID | None:
+    return _alike(same).order_by("-created_at").values_list("pk", flat=True).first()
+
+
+def _repeat(task: Task, request_digest: str) -> Started:
+    if task.request_digest != request_digest:
+        raise Unprocessable(_("This Idempotency-Key was used for a different request."), code="key_reused")
+    return Started(task.id, repeat=True)
+
+
+def _submit(caller: Caller, workflow: Workflow, params: dict[str, Any], request: dict[str, str]) -> UUID:
+    tool, now = registry.writes[workflow.tool], timezone.now()
+    missing = tool.missing(params)
+    task = TaskState.model_construct(
+        id=uuid4(),
+        version=catalog.keep(workflow.name),
+        customer_id=caller.customer_id,
+        caller=caller.actor,
+        params=params,
+        language=translation.get_language() or "en",
+        created_at=now,
+        deadline=now + timedelta(hours=workflow.deadline_hours),
+        status=Status.WAITING_FOR_INPUT if missing else Status.CREATED,
+        waiting_for=Wait.INPUT if missing else Wait.NOTHING,
+        review_id=None,
+        lease=0,
+        tries=0,
+        subjects=[] if missing else [tool.subject(params)],
+        step_count=0,
+        tool_calls=0,
+        tokens=0,
+    )
+    run = Run(task, workflow, Trail(chain(task.id)), now)
+    if missing:
+        run.step("check_params", StepStatus.WAITING, ", ".join(missing))
+    asked = {"workflow": workflow.name, "version": task.version, "trace_id": request["trace_id"]}
+    run.audit("task.requested", asked, by=caller.actor, words={"params": params})
+    store.submit(run, delay=INPUT_SECONDS if missing else 0, **request)
+    waiting.wake()
+    return task.id

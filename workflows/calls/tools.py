@@ -1,0 +1,71 @@
+"""The one entry for calling a tool, whichever way the call came."""
+
+import logging
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from approvals.policy.current import in_force
+from approvals.policy.document import PolicyDocument
+from core.errors import Declined, Forbidden, Missing, Unavailable
+from core.identity.keys import Caller
+from integrations.services.failures import VendorFailure
+from tools import registry
+from tools.contract import Context, Tool, WriteTool
+from tools.results import ToolResult
+from workflows.calls import starting, viewing
+from workflows.calls.viewing import TaskView
+
+log = logging.getLogger(__name__)
+
+
+def _parameters(tool: Tool[Any], policy: PolicyDocument | None) -> dict[str, Any]:
+    schema = tool.arguments.model_json_schema()
+    del schema["title"]
+    for name, field in schema["properties"].items():
+        field.pop("title", None)
+        if policy and (maximum := policy.hard_maximum(tool.name, name)) is not None:
+            # A bound of at most 14 digits survives JSON's float, and no amount is ever read through one.
+            field["maximum"] = int(maximum) if maximum % 1 == 0 else float(maximum)
+    return schema
+
+
+def list_tools(caller: Caller) -> list[dict[str, Any]]:
+    policy = in_force()
+    return [
+        {
+            "name": tool.name,
+            "description": tool.description,
+            "parameters": _parameters(tool, policy.document if policy else None),
+            "read_only": tool.read_only,
+        }
+        for tool in registry.visible(caller.scopes)
+    ]
+
+
+def task_result(task: TaskView) -> ToolResult:
+    """A task that ended without its write is not a success, however well the call went."""
+    if task.outcome and task.outcome.code != "done":
+        return ToolResult.failed(Declined(task.outcome.message, code=task.outcome.code), task)
+    return ToolResult.ok(task)
+
+
+def call_tool(caller: Caller, name: str, given: dict[str, Any], *, key: str | None, trace_id: str) -> ToolResult:
+    """Raises Declined if the call itself is wrong. What the tool found, good or bad, is in the result."""
+    tool = registry.find(name)
+    if tool is None:
+        raise Missing(_("There is no such tool."), code="unknown_tool")
+    if isinstance(tool, WriteTool):
+        task_id, repeat = starting.start(caller, tool, given, key=key, trace_id=trace_id)
+        return task_result(viewing.look(task_id, caller.customer_id, repeat=repeat)[0])
+    if tool.permission not in caller.scopes:
+        raise Forbidden(_("This token may not read."))
+    arguments = tool.parse(given)
+    try:
+        return ToolResult.ok(tool.run(arguments, Context(caller.customer_id, timezone.now())))
+    except Missing as error:
+        return ToolResult.failed(error)
+    except VendorFailure as failure:
+        log.warning("%s failed in trace %s: %s", name, trace_id, failure.detail)
+        return ToolResult.failed(Unavailable(_("That information is not available right now.")))

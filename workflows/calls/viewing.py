@@ -1,0 +1,82 @@
+"""A task as its customer sees it: no limits, rule names or staff comments."""
+
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, Field
+
+from core.errors import Missing
+from core.formats.jsontext import loads
+from core.runtime.sql import Statement, fetch
+from tools import registry
+from workflows.definitions import catalog
+from workflows.engine.states import ENDED, WAITING, EffectState, Status, StepStatus, Wait
+
+TASK = """
+SELECT id, workflow, version, status, waiting_for, trace_id, review_id, outcome_code, outcome_message, customer_id,
+  params, step_count
+FROM workflows_task WHERE id = :id
+"""
+STEPS = "SELECT number, name, status, task_status FROM workflows_step WHERE task_id = :id ORDER BY number"
+EFFECTS = "SELECT tool, state, reference FROM workflows_effect WHERE task_id = :id ORDER BY first_sent_at"
+
+
+class Outcome(BaseModel):
+    code: str = Field(description="`done`; or `denied`, `rejected`, `expired`, `not_found`, `refused`, `canceled`, ...")
+    message: str = Field(description="What to tell the customer.")
+
+
+class StepView(BaseModel):
+    name: str
+    status: StepStatus
+
+
+class StepEvent(StepView):
+    number: int
+    task_status: Status
+
+
+class EffectView(BaseModel):
+    tool: str
+    state: EffectState
+    reference: str | None
+
+
+class TaskView(BaseModel):
+    id: UUID
+    workflow: str
+    status: Status
+    trace_id: str
+    review_id: UUID | None
+    outcome: Outcome | None
+    steps: list[StepView]
+    effects: list[EffectView]
+    missing: list[str] = Field(description="The parameters that the task waits for.")
+    repeat: bool = Field(description="Whether this request repeated an earlier one, and started nothing.")
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it has ended, or waits for someone."""
+        return self.status in ENDED | WAITING
+
+
+def look(task_id: UUID, customer_id: str | None, *, repeat: bool = False) -> tuple[TaskView, list[StepEvent]]:
+    """The task and its timeline so far. `customer_id` is None for staff."""
+    tasks, steps, effects = fetch(*(Statement(sql, {"id": task_id}) for sql in (TASK, STEPS, EFFECTS)))
+    if not tasks or customer_id not in (None, tasks[0]["customer_id"]):
+        raise Missing(_("There is no such task."))
+    task = tasks[0]
+    events = [StepEvent(**step) for step in steps[: task["step_count"]]]
+    latest = {event.name: event.status for event in events}
+    missing = []
+    if task["waiting_for"] in (Wait.INPUT, Wait.MISSING_INPUT):
+        missing = registry.writes[catalog.version(task["version"]).tool].missing(loads(task["params"]))
+    outcome = Outcome(code=task["outcome_code"], message=task["outcome_message"]) if task["outcome_code"] else None
+    return TaskView(
+        **task,
+        outcome=outcome,
+        steps=[StepView(name=name, status=status) for name, status in latest.items()],
+        effects=[EffectView(**effect | {"reference": effect["reference"] or None}) for effect in effects],
+        missing=missing,
+        repeat=repeat,
+    ), events

@@ -1,0 +1,69 @@
+"""Checks a workflow against the tools that it names."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from core.errors import Invalid, Path, Problem
+from tools import registry
+from tools.contract import Tool
+from workflows.definitions.schema import StepDefinition, Workflow, reference
+
+
+def _argument_problems(step: StepDefinition, tool: Tool[Any], place: Path, known: set[str]) -> Iterator[Problem]:
+    """`known` holds what a reference may name: parameters, and `read.field` for earlier reads."""
+    for name, field in tool.arguments.model_fields.items():
+        if field.is_required() and name not in step.with_ and name not in known:
+            yield Problem(place, _("Nothing gives the argument %(name)s.") % {"name": name})
+    for name, value in step.with_.items():
+        if name not in tool.arguments.model_fields:
+            yield Problem((*place, "with", name), _("This name is not known."))
+        elif reference(value) is None:
+            try:
+                tool.parse_some({name: value})
+            except Invalid as error:
+                yield Problem((*place, "with", name), error.problems[0].message)
+        elif value[1:] not in known:
+            yield Problem((*place, "with", name), _("No parameter or earlier read gives %(name)s.") % {"name": value})
+
+
+def _problems(workflow: Workflow) -> Iterator[Problem]:
+    if workflow.tool not in registry.writes:
+        yield Problem(("tool",), _("There is no write tool %(name)s.") % {"name": workflow.tool})
+        return
+    known = set(registry.writes[workflow.tool].arguments.model_fields)
+    for name in workflow.when.keys() - known:
+        yield Problem(("when", name), _("This name is not known."))
+    if len(workflow.steps) > workflow.max_steps:
+        yield Problem(("steps",), _("There are more than %(count)d steps.") % {"count": workflow.max_steps})
+    written: set[str] = set()
+    names: set[str] = set()
+    for index, step in enumerate(workflow.steps):
+        place = ("steps", index)
+        tool = registry.reads.get(step.tool) if step.read else registry.writes.get(step.tool)
+        if tool is None:
+            missing = _("There is no read tool %(name)s.") if step.read else _("There is no write tool %(name)s.")
+            yield Problem(place, missing % {"name": step.tool})
+            continue
+        yield from _argument_problems(step, tool, place, known)
+        if step.read and written:
+            yield Problem(place, _("Reads come before writes, since all writes are decided first."))
+        if step.write in written:
+            yield Problem(place, _("A workflow uses each write tool once."))
+        if step.as_ and (step.write or step.as_ in names):
+            yield Problem((*place, "as"), _("Only a read has a name, and each has its own."))
+        if step.write:
+            written.add(step.write)
+        elif step.as_:
+            names.add(step.as_)
+            known |= {f"{step.as_}.{field}" for field in tool.result.model_fields}
+    if workflow.tool not in {step.write for step in workflow.steps}:
+        yield Problem(("steps",), _("No step writes with %(name)s.") % {"name": workflow.tool})
+
+
+def lint(data: Any) -> Workflow:
+    workflow = Workflow.model_validate(data)
+    if problems := list(_problems(workflow)):
+        raise Invalid(problems)
+    return workflow

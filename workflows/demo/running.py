@@ -1,0 +1,96 @@
+"""Web, worker and sandbox in one process, on loopback, with the real adapters between them."""
+
+import json
+import os
+import secrets
+from contextlib import ExitStack
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+
+from core.formats.private_files import write_private
+from core.identity import keys
+from core.runtime import server, sql, worker
+from integrations.sandbox import wiring
+from integrations.sandbox.control import Control, ControlError
+from integrations.sandbox.server import Sandbox
+from integrations.services import backends
+from workflows.demo import cast, story
+
+HOST = "127.0.0.1"
+WELCOME = """
+Countersign is running, with simulated vendors and a simulated critic.
+
+  Admin    {url}/admin/
+  API      {url}/api/v1/docs
+  Ledger   {sandbox_url}/_control/effects
+  Data     {folder}
+
+Sign in as:
+
+{logins}
+
+Ask for a refund, as an agent would:
+
+{curl}
+
+Ctrl-C stops it."""
+
+
+def run(*, port: int, sandbox_port: int, sandbox_url: str | None) -> None:
+    folder = settings.DATA_DIR
+    port = server.free_port(HOST, port)
+    _prepare_folder()
+    call_command("migrate", verbosity=0, skip_checks=True)
+    cast.require_demo_database()
+    with ExitStack() as running:
+        if sandbox_url is None:
+            sandbox = Sandbox(sandbox_port, folder)
+            try:
+                sandbox_url = sandbox.start().url
+            except (OSError, OverflowError) as error:
+                raise CommandError(f"The sandbox cannot listen on port {sandbox_port}: {error}") from None
+            running.callback(sandbox.stop)
+        os.environ.update(wiring.environment(sandbox_url))
+        backends.reset()
+        facts = {"url": f"http://{HOST}:{port}", "sandbox_url": sandbox_url.rstrip("/")}
+        try:
+            facts |= _seed(Control(sandbox_url), facts["url"])
+        except ControlError as error:
+            raise CommandError(str(error)) from None
+        sql.release()
+        running.enter_context(worker.working())
+        server.serve(HOST, port, lambda: _announce(facts))
+
+
+def _prepare_folder() -> None:
+    try:
+        settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Other programs take this file to mean that the demo answers.
+        (settings.DATA_DIR / "demo.json").unlink(missing_ok=True)
+        if not settings.HAS_SECRET_KEY:
+            settings.SECRET_KEY = secrets.token_urlsafe(48)
+            write_private(settings.SECRET_KEY_FILE, settings.SECRET_KEY)
+    except OSError as error:
+        raise CommandError(f"Cannot use {settings.DATA_DIR} as the data folder: {error.strerror}") from None
+
+
+def _seed(sandbox: Control, url: str) -> dict[str, Any]:
+    """Once: the file is written last, so a start that was cut short is done again."""
+    kept = settings.DATA_DIR / "demo-secrets.json"
+    logins = json.loads(kept.read_text()) if kept.exists() else None
+    seeded = logins is not None and keys.identify(logins["service_key"]) is not None
+    logins = logins if logins and seeded else cast.assemble()
+    service = keys.identify(logins["service_key"])
+    assert isinstance(service, keys.Service)
+    if not kept.exists():
+        story.tell(sandbox, service)
+    write_private(kept, json.dumps(logins))
+    return logins | {"curl": story.curl(url, service)}
+
+
+def _announce(facts: dict[str, Any]) -> None:
+    logins = "\n".join(f"  {name:<13}{user['password']}" for name, user in facts["users"].items())
+    print(WELCOME.format(**facts, folder=settings.DATA_DIR, logins=logins), flush=True)
+    write_private(settings.DATA_DIR / "demo.json", json.dumps(facts, indent=2))

@@ -1,0 +1,36 @@
+currency: CNY
+time_zone: Asia/Shanghai
+
+thresholds:
+  refund_auto_max: 200.00
+  refund_one_approver_max: 1000.00
+  refund_hard_max: 5000.00
+  refund_window_days: 7
+  duplicate_window_hours: 24
+  customer_daily_refund_max: 500.00
+  shop_daily_refund_max: 50000.00
+  blocked_biz_types: [BRAND_WAREHOUSE]
+  allowed_product_tags: [standard, apparel, home]
+  review_expiry_hours: 48
+
+rules:
+  create_refund:
+    - {id: within_auto_limit, field: amount, at_most: refund_auto_max, otherwise: review}
+    - {id: within_one_approver_limit, field: amount, at_most: refund_one_approver_max, otherwise: review, approvers: 2}
+    - id: within_hard_limit
+      field: amount
+      at_most: refund_hard_max
+      otherwise: deny
+      say:
+        en: A refund of this size cannot be arranged here.
+        zh-hans: 这个金额的退款无法在这里办理。
+    - {id: within_refund_window, field: days_since_order, at_most: refund_window_days, otherwise: review}
+    - id: not_a_duplicate
+      when: [{field: has_earlier_request, is: true}]
+      field: hours_since_earlier_request
+      at_least: duplicate_window_hours
+      otherwise: review
+    - {id: within_customer_daily_limit, field: customer_daily_total, at_most: customer_daily_refund_max, otherwise: review}
+    - {id: within_shop_daily_limit, field: shop_daily_total, at_most: shop_daily_refund_max, otherwise: review}
+    - {id: business_type_not_blocked, field: biz_type_code, not_in: blocked_biz_types, otherwise: review}
+    - {id: product_tags_allowed, field: product_tags, all_in: allowed_product_tags, otherwise: review}

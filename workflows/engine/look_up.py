@@ -1,0 +1,81 @@
+"""Follows an open effect until it is known. Nothing is sent again unless that cannot write twice."""
+
+import time
+from datetime import timedelta
+
+from integrations.services.deadline import within
+from integrations.services.failures import VendorFailure
+from integrations.services.writes import Offer
+from workflows.engine import effects, gate, store, waiting
+from workflows.engine.effects import FIRST_LOOK_SECONDS, Finding
+from workflows.engine.run import Attempt, Run
+from workflows.engine.states import OPEN, EffectState, Wait
+
+NOT_FOUND = "not_found"
+LONGEST_WAIT_SECONDS = 900
+LOOKS_BEFORE_A_PERSON = 5
+KEY_WINDOW_MARGIN = timedelta(minutes=2)
+
+
+def follow(run: Run, effect: Attempt) -> None:
+    run.task.tries = 0
+    if effect.call_ended_at is None:
+        effect.sender_lost = True
+        effects.note(run, effect, Finding(EffectState.UNKNOWN, detail="sender_lost"), "lease")
+        waiting.look_again(run)
+        return
+    began = time.perf_counter()
+    offer, finding = _ask(effect)
+    effect.look_ups += 1
+    landed_in = _seconds_until_landed(run, effect, offer)
+    if finding.detail == NOT_FOUND and landed_in is not None and landed_in <= 0:
+        finding = finding._replace(state=EffectState.NOT_APPLIED)
+    effects.note(run, effect, finding._replace(seconds=time.perf_counter() - began), "look_up")
+    if effect.state not in OPEN:
+        effects.carry_on(run, effect, finding.detail)
+    elif _may_send_again(run, effect, offer):
+        effects.send(run, effect, gate.pass_again(run, effect))
+    else:
+        delay = min(FIRST_LOOK_SECONDS * 2 ** min(effect.look_ups, 10), LONGEST_WAIT_SECONDS)
+        _wait(run, effect, offer, finding, min(delay, landed_in) if landed_in and landed_in > 0 else delay)
+
+
+def _ask(effect: Attempt) -> tuple[Offer, Finding]:
+    offer = Offer()
+    try:
+        offer = effect.tool.offer()
+        if not offer.look_up:
+            return offer, Finding(effect.state, detail="no_look_up")
+        with within(effect.tool.timeout):
+            receipt = effect.tool.look_up(effect.write, str(effect.key))
+    except VendorFailure as failure:
+        return offer, Finding(effect.state, detail=failure.detail)
+    return offer, Finding.of(receipt) if receipt else Finding(effect.state, detail=NOT_FOUND)
+
+
+def _seconds_until_landed(run: Run, effect: Attempt, offer: Offer) -> float | None:
+    """Until an empty look-up proves that nothing was applied, from before this one began. None for never."""
+    if (
+        effect.state != EffectState.UNKNOWN
+        or effect.sender_lost
+        or not (offer.landing_seconds and effect.call_ended_at)
+    ):
+        return None
+    return offer.landing_seconds - (run.now - effect.call_ended_at).total_seconds()
+
+
+def _may_send_again(run: Run, effect: Attempt, offer: Offer) -> bool:
+    if effect.state != EffectState.UNKNOWN or not offer.drops_duplicates_seconds or effect.sends > effect.tool.retries:
+        return False
+    window_ends = effect.first_sent_at + timedelta(seconds=offer.drops_duplicates_seconds) - KEY_WINDOW_MARGIN
+    return run.now < window_ends and run.policy is not None and run.policy.number == effect.decision.policy_number
+
+
+def _wait(run: Run, effect: Attempt, offer: Offer, finding: Finding, delay: float) -> None:
+    hopeless = effect.sender_lost or not offer.look_up or effect.look_ups >= LOOKS_BEFORE_A_PERSON
+    if effect.state == EffectState.UNKNOWN and hopeless:
+        cause = "sender_lost" if effect.sender_lost else "unanswered"
+        waiting.ask_a_person(run, Wait.UNKNOWN_OUTCOME, cause, finding.detail, delay=delay)
+    else:
+        waiting.stop_waiting(run)
+        store.leave(run, delay)

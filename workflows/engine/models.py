@@ -1,0 +1,121 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from approvals.decisions.models import DecisionRecord
+from core.runtime.triggers import NO_DELETE, only_transitions
+from workflows.engine.states import (
+    EFFECT_TRANSITIONS,
+    TASK_TRANSITIONS,
+    EffectState,
+    Status,
+    StepStatus,
+    Wait,
+)
+
+
+class Task(models.Model):
+    """One request on its way through a workflow. Only `engine.store` changes it."""
+
+    id = models.UUIDField(primary_key=True)
+    workflow = models.CharField(_("workflow"), max_length=60)
+    version = models.CharField(max_length=64)
+    customer_id = models.CharField(_("customer"), max_length=128)
+    caller = models.CharField(_("asked by"), max_length=200)
+    params = models.JSONField()
+    language = models.CharField(max_length=10)
+    trace_id = models.CharField(_("trace id"), max_length=32)
+    created_at = models.DateTimeField(_("created"), db_index=True)
+    deadline = models.DateTimeField(_("deadline"))
+
+    request_key = models.CharField(max_length=64, null=True, unique=True)
+    """Of the customer and their Idempotency-Key or, without one, of `identity`."""
+    request_digest = models.CharField(max_length=64)
+    identity = models.CharField(max_length=64)
+    """Of the customer, the tool and its identifying arguments."""
+
+    status = models.CharField(_("status"), max_length=20, choices=Status)
+    waiting_for = models.CharField(_("waiting for"), max_length=20, choices=Wait, db_default="")
+    outcome_code = models.CharField(_("outcome"), max_length=40, db_default="")
+    outcome_message = models.TextField(db_default="")
+    ended_at = models.DateTimeField(_("ended"), null=True)
+    review_id = models.UUIDField(null=True)
+    waits_under_policy = models.PositiveIntegerField(null=True)
+
+    due_at = models.DateTimeField(null=True)
+    """On the database's clock. While a worker has the task, this is the end of its lease."""
+    lease = models.PositiveIntegerField(db_default=0)
+    tries = models.PositiveIntegerField(db_default=0)
+    subjects = models.JSONField()
+    step_count = models.PositiveIntegerField(db_default=0)
+    tool_calls = models.PositiveIntegerField(db_default=0)
+    tokens = models.PositiveIntegerField(db_default=0)
+
+    refusals = [only_transitions("status", TASK_TRANSITIONS)]
+
+    class Meta:
+        verbose_name = _("task")
+        verbose_name_plural = _("tasks")
+        default_permissions = ["view"]
+        permissions = [("cancel_task", "Can cancel tasks"), ("retry_task", "Can try stalled tasks again")]
+        indexes = [
+            models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="task_due"),
+            models.Index(fields=["identity"], name="task_identity"),
+            models.Index(
+                fields=["waits_under_policy"],
+                condition=models.Q(waits_under_policy__isnull=False),
+                name="task_policy",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.workflow} {self.id}"
+
+
+class Step(models.Model):
+    """A line of a task's timeline. A step that runs again gets another."""
+
+    pk = models.CompositePrimaryKey("task", "number")
+    task = models.ForeignKey(Task, models.PROTECT, related_name="steps", db_index=False)
+    number = models.PositiveIntegerField()
+    name = models.CharField(max_length=60)
+    status = models.CharField(max_length=10, choices=StepStatus)
+    task_status = models.CharField(max_length=20, choices=Status)
+    started_at = models.DateTimeField()
+    milliseconds = models.FloatField()
+    detail = models.TextField(blank=True)
+    """For staff: a vendor's error, or a code such as the rules' outcome."""
+    decision_id = models.UUIDField(null=True)
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["number"]
+
+
+class Effect(models.Model):
+    """A write at a vendor, recorded before it is sent."""
+
+    key = models.UUIDField(_("key"), primary_key=True)
+    task = models.ForeignKey(Task, models.PROTECT, related_name="effects")
+    tool = models.CharField(_("tool"), max_length=60)
+    record = models.ForeignKey(DecisionRecord, models.PROTECT, related_name="+", db_index=False)
+    """The decision that let it be sent. Its first write is this one."""
+    review_id = models.UUIDField(null=True)
+    reservation = models.JSONField(null=True)
+    state = models.CharField(_("state"), max_length=12, choices=EffectState)
+    reference = models.CharField(_("vendor's reference"), max_length=128, db_default="")
+    sends = models.PositiveIntegerField()
+    look_ups = models.PositiveIntegerField(db_default=0)
+    first_sent_at = models.DateTimeField(_("first sent"))
+    call_ended_at = models.DateTimeField(null=True)
+    """On the database's clock. Empty while a send may still be under way."""
+    sender_lost = models.BooleanField(db_default=False)
+    """A sender never reported back. It may only be frozen, so no empty look-up proves anything."""
+    settled_at = models.DateTimeField(_("settled"), null=True)
+
+    refusals = [*NO_DELETE, only_transitions("state", EFFECT_TRANSITIONS)]
+
+    class Meta:
+        verbose_name = _("effect")
+        verbose_name_plural = _("effects")
+        default_permissions = ()
+        ordering = ["first_sent_at"]

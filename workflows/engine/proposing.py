@@ -1,0 +1,88 @@
+"""Runs a workflow's reads and turns its remaining writes into a proposal. Nothing here touches the database."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from django.utils import translation
+
+from approvals.decisions.decision import Proposal
+from core.errors import Declined
+from integrations.services.deadline import within
+from integrations.services.failures import VendorFailure
+from tools import registry
+from tools.contract import Context, Tool
+from tools.writes import Write
+from workflows.definitions.schema import StepDefinition, reference
+from workflows.engine.run import Run
+from workflows.engine.states import StepStatus
+
+T = TypeVar("T")
+
+
+class ReadFailed(Exception):
+    def __init__(self, tool: Tool[Any], failure: VendorFailure) -> None:
+        super().__init__(failure.detail)
+        self.tool, self.detail = tool, failure.detail
+
+
+class Reading:
+    """One fresh look at the facts."""
+
+    def __init__(self, run: Run, params: dict[str, Any]) -> None:
+        self.run, self.params = run, params
+        self.context = Context(run.task.customer_id, run.task.created_at)
+        self.results: dict[str | None, Any] = {}
+        self.language = translation.get_language()
+
+    def proposal(self) -> Proposal:
+        """Raises ReadFailed, or Declined if the request makes no sense on these facts."""
+        task, workflow = self.run.task, self.run.workflow
+        for wave in workflow.read_waves:
+            if len(wave) == 1:
+                self._read(wave[0])
+            else:
+                with ThreadPoolExecutor(len(wave)) as threads:
+                    list(threads.map(translation.override(self.language)(self._read), wave))
+        done = {effect.write.tool for effect in self.run.applied}
+        writes = tuple(self._propose(step) for step in workflow.writes if step.tool not in done)
+        return Proposal(
+            origin=task.id,
+            caller=task.caller,
+            customer_id=task.customer_id,
+            asked_at=task.created_at,
+            writes=writes,
+        )
+
+    def _read(self, step: StepDefinition) -> None:
+        tool, began = registry.reads[step.tool], time.perf_counter()
+        self.results[step.as_] = self._call(tool, step, tool.run)
+        self.run.step(tool.name, StepStatus.SUCCEEDED, seconds=time.perf_counter() - began)
+
+    def _propose(self, step: StepDefinition) -> Write:
+        tool = registry.writes[step.tool]
+        with within(tool.timeout):
+            return self._call(tool, step, tool.propose)
+
+    def _call(self, tool: Tool[Any], step: StepDefinition, action: Callable[[Any, Context], T]) -> T:
+        given = {name: value for name, value in self.params.items() if name in tool.arguments.model_fields}
+        given |= {name: self._resolve(value) for name, value in step.with_.items()}
+        self.run.task.tool_calls += 1
+        began = time.perf_counter()
+        try:
+            return action(tool.parse(given), self.context)
+        except VendorFailure as failure:
+            self.run.step(tool.name, StepStatus.FAILED, failure.detail, seconds=time.perf_counter() - began)
+            raise ReadFailed(tool, failure) from failure
+        except Declined as error:
+            self.run.step(tool.name, StepStatus.FAILED, error.code, seconds=time.perf_counter() - began)
+            raise
+
+    def _resolve(self, value: Any) -> Any:
+        match reference(value):
+            case [param]:
+                return self.params.get(param)
+            case [read, field]:
+                return getattr(self.results[read], field)
+        return value

@@ -1,0 +1,27 @@
+"""The engine's place among the workers' queues and timers."""
+
+import time
+
+from approvals.policy.current import in_force
+from core.runtime.periodic import every
+from core.runtime.queues import Queue
+from workflows.engine import road, store, waiting
+
+RENEW_SECONDS = store.LEASE_SECONDS / 4
+
+queue = Queue(waiting.QUEUE, is_due=store.is_due, claim=store.claim, run=road.drive)
+
+
+@every(RENEW_SECONDS)
+def renew_leases() -> None:
+    """A slow vendor costs a live worker nothing, while a dead one's tasks are free again soon."""
+    for run in queue.running():
+        if time.monotonic() - run.claimed > RENEW_SECONDS:
+            store.renew(run)
+
+
+@every(0.5)
+def apply_new_policy() -> None:
+    """Found by state and not by a signal, so a review that opened during the signing is not missed."""
+    if policy := in_force():
+        store.reconsider(policy.number)

@@ -1,0 +1,128 @@
+"""The one road to a write: check_params, read facts, validate, critic_check, a person if needed, write, notify."""
+
+import time
+
+from django.utils import timezone, translation
+
+from approvals.critic.verdict import Verdict
+from approvals.decisions import deciding
+from approvals.decisions.decision import Decision, Proposal
+from approvals.decisions.models import DecisionRecord
+from approvals.reviews.models import ReviewState
+from core.errors import Declined, Missing
+from core.runtime.backoff import backoff
+from core.runtime.sql import Unmet
+from tools import registry
+from workflows.engine import effects, endings, gate, look_up, store, waiting
+from workflows.engine.proposing import ReadFailed, Reading
+from workflows.engine.run import Run
+from workflows.engine.states import StepStatus, Wait
+
+MAX_TRIES = 10
+
+
+def drive(run: Run) -> None:
+    """Takes a claimed task as far as it can go now."""
+    try:
+        with translation.override(run.task.language):
+            _advance(run)
+    except Unmet as unmet:
+        if unmet.name != store.LOST:
+            store.give_back(run)
+            waiting.wake()
+
+
+def _advance(run: Run) -> None:
+    task = run.task
+    if task.tries > MAX_TRIES and run.open_effect:
+        waiting.ask_a_person(run, Wait.UNKNOWN_OUTCOME, "keeps_failing", delay=look_up.LONGEST_WAIT_SECONDS)
+    elif run.open_effect:
+        look_up.follow(run, run.open_effect)
+    elif run.review and run.review.state == ReviewState.REJECTED:
+        run.step("review", StepStatus.FAILED, "rejected")
+        endings.fail(run, "rejected")
+    elif timezone.now() > run.expires_at:
+        run.step("review" if task.waiting_for == Wait.REVIEW else "person", StepStatus.FAILED, "expired")
+        endings.fail(run, "expired")
+    elif task.tries > MAX_TRIES:
+        waiting.ask_a_person(run, Wait.STALLED, "keeps_failing")
+    elif task.tool_calls >= run.workflow.max_tool_calls:
+        waiting.ask_a_person(run, Wait.STALLED, "over_budget")
+    elif missing := registry.writes[run.workflow.tool].missing(task.params):
+        waiting.ask_a_person(run, Wait.MISSING_INPUT, "missing_input", ", ".join(missing))
+    else:
+        if not task.step_count:
+            run.step("check_params", StepStatus.SUCCEEDED)
+        if run.policy is None:
+            run.step("validate", StepStatus.FAILED, "no_policy")
+            endings.fail(run, "no_policy")
+        elif (proposal := _read_facts(run)) and _is_settled(run, proposal):
+            _act(run, proposal)
+
+
+def _read_facts(run: Run) -> Proposal | None:
+    try:
+        return Reading(run, run.task.params).proposal()
+    except ReadFailed as failed:
+        waiting.retry(run, tries=run.task.tries, allowed=failed.tool.retries, cause="read_failed", detail=failed.detail)
+    except Missing as error:
+        endings.fail(run, error.code, error.message)
+    except Declined:
+        endings.fail(run, "invalid")
+    return None
+
+
+def _is_settled(run: Run, proposal: Proposal) -> bool:
+    """Whether our records of these subjects were loaded before the facts, and show no write under way."""
+    assert run.standing
+    task, subjects = run.task, sorted({write.subject for write in proposal.writes})
+    if not set(subjects) <= set(task.subjects):
+        task.subjects = subjects
+        waiting.look_again(run)
+    elif not any(run.standing.is_busy(subject) for subject in subjects):
+        return True
+    elif task.tries < MAX_TRIES:
+        store.leave(run, backoff(task.tries, first=0.25, longest=30))
+    else:
+        waiting.ask_a_person(run, Wait.STALLED, "subject_busy")
+    return False
+
+
+def _act(run: Run, proposal: Proposal) -> None:
+    assert run.policy and run.standing
+    began = time.perf_counter()
+    decision = deciding.decide(proposal, run.policy, run.standing, timezone.now())
+    status = StepStatus.FAILED if decision.by_rules == "deny" else StepStatus.SUCCEEDED
+    run.step("validate", status, decision.by_rules, seconds=time.perf_counter() - began, decision=decision)
+    approval = run.approval if run.approval and run.approval.covers(decision) else None
+    decision = _criticised(run, decision, needed=decision.by_rules == "allow" and not approval)
+    run.along.append(DecisionRecord.saving(decision))
+    run.audit("decision.made", decision.impersonal())
+    if decision.outcome == "deny":
+        endings.fail(run, "denied", deciding.denial(decision, run.policy.document))
+    elif approval or decision.outcome == "allow":
+        if run.review:
+            run.step("review", StepStatus.SUCCEEDED if approval else StepStatus.SKIPPED, decision=decision)
+        effects.send(run, *gate.pass_first(run, decision, approval))
+    else:
+        if run.approval:
+            run.step("review", StepStatus.FAILED, "approval_void", decision=decision)
+        waiting.for_review(run, decision)
+
+
+def _criticised(run: Run, decision: Decision, *, needed: bool) -> Decision:
+    """An objection stands until people have answered it: the critic is not asked until it gives way."""
+    standing_objection = run.review.decision.objection if run.review else None
+    if standing_objection or not needed:
+        if not standing_objection:
+            run.step("critic_check", StepStatus.SKIPPED)
+        return decision.with_critic(standing_objection)
+    began = time.perf_counter()
+    if run.task.tokens < run.workflow.max_tokens:
+        verdict = deciding.ask_critic(decision)
+    else:
+        verdict = Verdict(result="unavailable", reason="over_budget")
+    run.task.tokens += verdict.tokens
+    status = StepStatus.SUCCEEDED if verdict.approves else StepStatus.FAILED
+    run.step("critic_check", status, verdict.result, seconds=time.perf_counter() - began, decision=decision)
+    return decision.with_critic(verdict)
