@@ -74,7 +74,6 @@ class Queue(Generic[T]):
         try:
             while room := self._wait_for_room():
                 items = self._claim(room)
-                sql.release()
                 with self._changed:
                     self._look_again |= len(items) == room
                     for item in items:

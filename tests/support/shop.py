@@ -131,18 +131,19 @@ class Shop:
             self.clock.advance(step)
             self.settle()
 
-    def submit(self, rules=None, **thresholds):
-        """A change to the policy in force, waiting for both signatures."""
+    def changed(self, rules=None, **thresholds):
         data = in_force().document.as_data()
-        data["thresholds"] |= thresholds
-        data["rules"] |= rules or {}
+        return data | {"thresholds": data["thresholds"] | thresholds, "rules": data["rules"] | (rules or {})}
+
+    def submit(self, rules=None, *, whole=None, **thresholds):
+        """A change to the policy in force, waiting for both signatures."""
         business = User.objects.get(username="business")
-        policy = signing.draft(lint(data), by=business)
+        policy = signing.draft(lint(whole or self.changed(rules, **thresholds)), by=business)
         signing.submit(policy, by=business)
         return policy
 
-    def sign(self, rules=None, **thresholds):
-        policy = self.submit(rules, **thresholds)
+    def sign(self, rules=None, *, whole=None, **thresholds):
+        policy = self.submit(rules, whole=whole, **thresholds)
         for capacity in ("business", "legal"):
             signing.sign(policy, capacity=capacity, digest=policy.digest, by=User.objects.get(username=capacity))
         return policy

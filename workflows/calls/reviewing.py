@@ -11,7 +11,6 @@ from approvals.decisions import deciding
 from approvals.limits import standing
 from approvals.reviews.origins import Edit
 from core.errors import Conflict, Unavailable
-from core.runtime import sql
 from workflows.calls import steering
 from workflows.engine import store, waiting
 from workflows.engine.models import Task
@@ -30,7 +29,6 @@ class TaskOrigins:
         params = steering.changed_params(run, changes)
         if run.policy is None:
             raise Conflict(_("No policy is in force."))
-        sql.release()
         try:
             proposal = Reading(run, params).proposal()
         except ReadFailed as failed:

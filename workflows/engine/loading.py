@@ -8,7 +8,7 @@ from approvals.limits.ledger import Reservation
 from approvals.policy import current
 from approvals.reviews import lifecycle
 from core.audit.trail import Trail
-from core.runtime.sql import Moment, Row, Statement, fetch
+from core.runtime.sql import Moment, Row, Statement, fetch, release
 from workflows.definitions import catalog
 from workflows.engine.models import Effect
 from workflows.engine.run import Attempt, Run, TaskState, chain
@@ -39,6 +39,7 @@ def load(rows: list[Row]) -> list[Run]:
     now = _moment(rows[0]["now"])
     runs = [Run(task, catalog.version(task.version), trails[chain(task.id)], now, policy, seen) for task in tasks]
     _add_history([run for run in runs if run.task.lease > 1])
+    release()
     return runs
 
 
