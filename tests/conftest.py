@@ -8,6 +8,7 @@ from integrations.sandbox.control import Control
 from integrations.sandbox.server import Sandbox
 from integrations.sandbox.wiring import environment
 from integrations.services import backends
+from tests.support import courier as three_writes
 from tests.support.clock import Clock
 from tests.support.database import drop_triggers
 from tests.support.live import Demo
@@ -53,6 +54,15 @@ def shop(clock, tmp_path, monkeypatch):
     yield Shop(Control(sandbox.url), clock)
     sandbox.stop()
     backends.reset()
+
+
+@pytest.fixture
+def courier(shop, tmp_path, monkeypatch):
+    """The vendor behind `resend`, a workflow of three reversible writes that the shop's policy now allows."""
+    monkeypatch.setenv("COURIER_FILE", str(tmp_path / "courier.sqlite3"))
+    three_writes.install(monkeypatch.setitem)
+    shop.sign(rules=three_writes.RULES)
+    return three_writes.courier
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar, final
 
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
@@ -15,7 +16,7 @@ from core.identity.models import Scope
 from integrations.services.deadline import within
 from integrations.services.writes import Offer, Receipt
 from tools import permits
-from tools.facts import Fact
+from tools.facts import Fact, Snapshot
 from tools.writes import Write
 
 if TYPE_CHECKING:
@@ -101,24 +102,11 @@ class ReadTool(Tool[A], ABC):
             return self.read(arguments, context)
 
 
-class WriteTool(Tool[A], ABC):
-    read_only = False
-    permission = Scope.WRITE
-    result = Receipt
-    identifying: ClassVar[tuple[str, ...]]
-    """The arguments that make two requests without a key the same request."""
-    facts: ClassVar[dict[str, Fact]] = {}
-    moves_money: ClassVar[bool] = False
-    consequence: ClassVar["StrOrPromise"] = _("This cannot be undone.")
-    """What a reviewer should know before approving."""
+class Sender(ABC):
+    """The vendor's side of a write, or of its undo."""
 
-    @abstractmethod
-    def subject(self, params: dict[str, Any]) -> str:
-        """The likely `Write.subject`, before any vendor is asked. A wrong guess costs one more read."""
-
-    @abstractmethod
-    def propose(self, arguments: A, context: Context) -> Write:
-        """Reads the facts and changes nothing. Raises Missing as a read does."""
+    timeout: ClassVar[float] = 10
+    retries: ClassVar[int] = 3
 
     @abstractmethod
     def offer(self) -> Offer: ...
@@ -134,12 +122,52 @@ class WriteTool(Tool[A], ABC):
     def sentence(self, write: Write) -> str:
         """The action, for staff."""
 
-    @abstractmethod
-    def confirmation(self, write: Write) -> str:
-        """What the customer is told once it is applied."""
-
     @final
     def run(self, write: Write, permit: permits.Permit) -> Receipt:
         permits.check(permit, write)
         with within(self.timeout):
             return self.send(write, permit.key)
+
+
+class Undo(Sender):
+    """Takes a write back. It is given that write, with its reference in `undoes`, and a key of its own."""
+
+    @abstractmethod
+    def is_as_written(self, write: Write, now: Snapshot) -> bool:
+        """False if anything has changed it since. The undo is then not sent, and a person is asked."""
+
+
+class WriteTool(Tool[A], Sender):
+    read_only = False
+    permission = Scope.WRITE
+    result = Receipt
+    identifying: ClassVar[tuple[str, ...]]
+    """The arguments that make two requests without a key the same request."""
+    facts: ClassVar[dict[str, Fact]] = {}
+    changes: ClassVar[tuple[str, ...]] = ()
+    """The facts that it changes, which are kept from before and after."""
+    moves_money: ClassVar[bool] = False
+    undo: ClassVar[Undo | None] = None
+    consequence: ClassVar["StrOrPromise"] = _("This cannot be undone.")
+    """What a reviewer should know before approving."""
+
+    @abstractmethod
+    def subject(self, params: dict[str, Any]) -> str:
+        """The likely `Write.subject`, before any vendor is asked. A wrong guess costs one more read."""
+
+    @abstractmethod
+    def propose(self, arguments: A, context: Context) -> Write:
+        """Reads the facts and changes nothing. Raises Missing as a read does."""
+
+    @abstractmethod
+    def confirmation(self, write: Write) -> str:
+        """What the customer is told once it is applied."""
+
+    def snapshot(self, write: Write) -> Snapshot:
+        return {name: write.facts.get(name) for name in self.changes}
+
+    def observe(self, write: Write) -> Snapshot:
+        """What the vendor says now of the facts that the write changes."""
+        with within(self.timeout):
+            fresh = self.propose(self.parse(write.arguments | write.claims), Context(write.owner, timezone.now()))
+        return self.snapshot(fresh)

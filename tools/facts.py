@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 Kind = Literal["money", "days", "hours", "count", "text", "texts", "flag"]
 Value = str | bool | tuple[str, ...] | None
 
+Snapshot = dict[str, Value]
+
 NUMERIC = ("money", "days", "hours", "count")
 MICROSECOND = timedelta(microseconds=1)
 

@@ -32,8 +32,10 @@ class Write(BaseModel):
     facts: dict[str, Value] = {}
     money: Money | None = None
     balance: Balance | None = None
+    undoes: str = ""
+    """If this takes a write back, the vendor's reference of that write."""
 
     @property
     def action(self) -> list[Any]:
         """All that reaches the vendor."""
-        return [self.tool, self.subject, self.arguments, self.claims, self.money]
+        return [self.tool, self.subject, self.arguments, self.claims, self.money, self.undoes]

@@ -10,8 +10,8 @@ class WorkflowsConfig(AppConfig):
     verbose_name = _("Workflows")
     workflow_dir = Path(__file__).parent / "definitions"
     role_permissions = {
-        "supervisor": ["view_task", "cancel_task", "retry_task"],
-        "operator": ["view_task", "retry_task"],
+        "supervisor": ["view_task", "cancel_task", "retry_task", "resolve_task", "rollback_task", "pause_writes"],
+        "operator": ["view_task", "retry_task", "pause_writes"],
         "auditor": ["view_task"],
     }
 

@@ -1,3 +1,3 @@
-from workflows.engine.models import Effect, Step, Task
+from workflows.engine.models import Effect, Pause, Step, Task
 
-__all__ = ["Effect", "Step", "Task"]
+__all__ = ["Effect", "Pause", "Step", "Task"]

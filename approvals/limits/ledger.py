@@ -29,7 +29,7 @@ VALUES (:origin, :tool, :subject, :customer_id, :minor, :currency, :state, :at)
 ON CONFLICT (origin, tool, subject) DO UPDATE SET minor = excluded.minor, state = excluded.state, at = excluded.at
 """
 SETTLE = """
-UPDATE approvals_request SET state = :state, at = :at WHERE origin = :origin AND tool = :tool AND state = 'sending'
+UPDATE approvals_request SET state = :state, at = :at WHERE origin = :origin AND tool = :tool AND state = :was
 """
 CLOSE = "UPDATE approvals_request SET state = :state, at = :at WHERE origin = :origin AND state = 'open'"
 RESERVE = """
@@ -105,9 +105,10 @@ def waiting(writes: tuple[Write, ...], *, origin: UUID, standing: Standing) -> l
     ]
 
 
-def settle(origin: UUID, tool: str, state: RequestState) -> Statement:
-    """The write under way was made, was dropped, or is open for another try."""
-    return Statement(SETTLE, {"origin": origin, "tool": tool, "state": state.value, "at": timezone.now()})
+def settle(origin: UUID, tool: str, state: RequestState, was: RequestState = RequestState.SENDING) -> Statement:
+    """The write under way was made, was dropped, or is open for another try. Or one that was made is gone."""
+    values = {"origin": origin, "tool": tool, "state": state.value, "was": was.value, "at": timezone.now()}
+    return Statement(SETTLE, values)
 
 
 def close(origin: UUID, state: RequestState) -> Statement:

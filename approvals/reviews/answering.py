@@ -48,7 +48,7 @@ def _require_open(review: Review, digest: str) -> None:
 
 
 def _require_approvable(decision: Decision, by: User) -> None:
-    if decision.proposal.caller.startswith(f"staff:{by.pk}:"):
+    if by.is_actor(decision.proposal.caller):
         raise Forbidden(_("Nobody approves their own request."))
     policy = in_force()
     if policy is None or policy.number != decision.policy_number:

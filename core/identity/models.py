@@ -20,6 +20,10 @@ class User(AbstractUser):
     def actor(self) -> str:
         return f"staff:{self.pk}:{self.username}"
 
+    def is_actor(self, actor: str) -> bool:
+        """By id, since a person can be renamed."""
+        return actor.startswith(f"staff:{self.pk}:")
+
     def save(self, **options: Any) -> None:
         if options.get("update_fields") == ["last_login"]:
             User.objects.filter(pk=self.pk).update(last_login=self.last_login)

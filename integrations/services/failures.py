@@ -24,5 +24,13 @@ class NotNow(VendorFailure):
     """Surely not applied, and safe to repeat."""
 
 
+class Resting(NotNow):
+    """The vendor's circuit breaker is open, so it was not called."""
+
+    def __init__(self, detail: str, seconds: float) -> None:
+        super().__init__(detail)
+        self.seconds = seconds
+
+
 class Unknown(VendorFailure):
     """It may have happened."""

@@ -43,10 +43,12 @@ class CreateRefund(WriteTool[RefundArguments]):
     risk = "high"
     examples = [{"order_id": "ORD-2026-0322-099", "amount": "59.00", "reason": "It arrived broken."}]
     identifying = ("order_id", "amount")
+    changes = ("order_refunded",)
     moves_money = True
     consequence = _("The money goes back to the customer's original payment method. A refund cannot be undone.")
     facts = {
         "order_amount": Fact("money", _("Amount paid")),
+        "order_refunded": Fact("money", _("Refunded so far")),
         "order_status": Fact("text", _("Order status")),
         "days_since_order": Fact("days", _("Age of the order")),
         "biz_type_code": Fact("text", _("Business type")),
@@ -68,6 +70,7 @@ class CreateRefund(WriteTool[RefundArguments]):
             balance=Balance(paid=order.paid, returned=order.refunded),
             facts={
                 "order_amount": str(order.paid),
+                "order_refunded": str(order.refunded),
                 "order_status": order.status,
                 "days_since_order": _days_since(order.placed_at, context.asked_at),
                 "biz_type_code": order.biz_type_code,

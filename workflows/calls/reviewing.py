@@ -32,7 +32,7 @@ class TaskOrigins:
         try:
             proposal = Reading(run, params).proposal()
         except ReadFailed as failed:
-            raise Unavailable(_("The facts could not be read: %(cause)s") % {"cause": failed.detail}) from None
+            raise Unavailable(_("The facts could not be read: %(cause)s") % {"cause": failed.failure.detail}) from None
         now, subjects = timezone.now(), [write.subject for write in proposal.writes]
         seen = standing.load(day=run.policy.day(now), customer_ids=[proposal.customer_id], subjects=subjects)
         return Edit(params, deciding.decide(proposal, run.policy, seen, now))

@@ -106,22 +106,18 @@ def _submit(caller: Caller, workflow: Workflow, params: dict[str, Any], request:
     missing = tool.missing(params)
     task = TaskState.model_construct(
         id=uuid4(),
+        workflow=workflow.name,
         version=catalog.keep(workflow.name),
         customer_id=caller.customer_id,
         caller=caller.actor,
         params=params,
         language=translation.get_language() or "en",
+        trace_id=request["trace_id"],
         created_at=now,
         deadline=now + timedelta(hours=workflow.deadline_hours),
         status=Status.WAITING_FOR_INPUT if missing else Status.CREATED,
         waiting_for=Wait.INPUT if missing else Wait.NOTHING,
-        review_id=None,
-        lease=0,
-        tries=0,
         subjects=[] if missing else [tool.subject(params)],
-        step_count=0,
-        tool_calls=0,
-        tokens=0,
     )
     run = Run(task, workflow, Trail(chain(task.id)), now)
     if missing:

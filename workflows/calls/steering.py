@@ -66,11 +66,12 @@ def cancel(task_id: UUID, *, by: Caller | User) -> None:
     with store.seized(task_id) as run:
         if isinstance(by, Caller):
             _require_own(run, by)
-        if run.task.status == Status.CANCELED:
+        if run.task.status == Status.CANCELED or run.task.undoing == "canceled":
+            store.let_be()
             return
         if run.task.status in ENDED:
             raise Conflict(_("This task has already ended."), code="ended")
-        if run.open_effect:
+        if run.open_effect or run.task.undoing:
             raise Conflict(_("A write is under way, so this can no longer be canceled."), code="write_under_way")
         rejected = run.review is not None and run.review.state == "rejected"
         endings.fail(run, "rejected" if rejected else "canceled", by=by.actor)
@@ -80,7 +81,7 @@ def try_again(task_id: UUID, *, by: User) -> None:
     """The task goes the whole road again, from fresh facts."""
     roles.require(by, "workflows.retry_task")
     with store.seized(task_id) as run:
-        if run.task.waiting_for != Wait.STALLED:
+        if run.task.waiting_for not in (Wait.STALLED, Wait.INCONSISTENT):
             raise Conflict(_("This task is not stalled."))
         run.task.tool_calls = 0
         run.step("person", StepStatus.SUCCEEDED, "try_again")

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.utils import timezone
 
@@ -10,8 +11,10 @@ from approvals.limits import ledger
 from approvals.limits.models import RequestState
 from core.audit.trail import SYSTEM, record
 from core.runtime.sql import Statement, Unmet
-from integrations.services.failures import NotNow, Refused, VendorFailure
+from integrations.services.deadline import within
+from integrations.services.failures import NotNow, Refused, Resting, VendorFailure
 from integrations.services.writes import Receipt
+from tools.facts import Snapshot
 from tools.permits import Permit
 from workflows.engine import endings, store, waiting
 from workflows.engine.run import Attempt, Run
@@ -21,10 +24,16 @@ log = logging.getLogger(__name__)
 
 FIRST_LOOK_SECONDS = 5
 
+AFTER_SECONDS = 2
+
 RECORD = """
-UPDATE workflows_effect SET state = :state, reference = :reference, look_ups = :look_ups, sender_lost = :sender_lost,
-  call_ended_at = coalesce(call_ended_at, db_now(0)), settled_at = :settled_at
+UPDATE workflows_effect SET state = :state, reference = :reference, sends = :sends, look_ups = :look_ups,
+  sender_lost = :sender_lost, call_ended_at = coalesce(call_ended_at, db_now(0)), settled_at = :settled_at,
+  "after" = :after
 WHERE key = :key AND state = :was RETURNING 1
+"""
+TAKE_BACK = """
+UPDATE workflows_effect SET state = :state, taken_back_at = :now WHERE key = :key AND state = 'applied' RETURNING 1
 """
 STEP_STATUS = {
     EffectState.APPLIED: StepStatus.SUCCEEDED,
@@ -45,21 +54,33 @@ class Finding(NamedTuple):
     reference: str = ""
     detail: str = ""
     seconds: float = 0
+    after: Snapshot | None = None
+    failure: VendorFailure | None = None
 
     @classmethod
-    def of(cls, receipt: Receipt) -> "Finding":
-        return cls(EffectState(receipt.state), receipt.reference)
+    def of(cls, receipt: Receipt, effect: Attempt) -> "Finding":
+        after = _observed(effect) if receipt.state == "applied" else None
+        return cls(EffectState(receipt.state), receipt.reference, after=after)
+
+
+def _observed(effect: Attempt) -> Snapshot | None:
+    """For the record only, so nothing that goes wrong here may hold up or hide the vendor's answer."""
+    try:
+        with within(AFTER_SECONDS):
+            return effect.tool.observe(effect.write) if effect.tool.changes else {}
+    except Exception:
+        return None
 
 
 def _call(effect: Attempt, permit: Permit) -> Finding:
     try:
-        return Finding.of(effect.tool.run(effect.write, permit))
+        return Finding.of(effect.sender.run(effect.write, permit), effect)
     except VendorFailure as failure:
+        state = EffectState.UNKNOWN
         # A failure to send again says nothing about the first send.
         if effect.state == EffectState.INTENDED and isinstance(failure, Refused | NotNow):
             state = EffectState.REFUSED if isinstance(failure, Refused) else EffectState.NOT_APPLIED
-            return Finding(state, detail=failure.detail)
-        return Finding(EffectState.UNKNOWN, detail=failure.detail)
+        return Finding(state, detail=failure.detail, failure=failure)
     except Exception as error:
         log.exception("Sending effect %s failed in our own code.", effect.key)
         return Finding(EffectState.UNKNOWN, detail=type(error).__name__)
@@ -68,20 +89,26 @@ def _call(effect: Attempt, permit: Permit) -> Finding:
 def send(run: Run, effect: Attempt, permit: Permit) -> None:
     began = time.perf_counter()
     finding = _call(effect, permit)._replace(seconds=time.perf_counter() - began)
+    effect.sends -= isinstance(finding.failure, Resting)
     try:
         note(run, effect, finding, "send")
         if effect.state in OPEN:
             run.task.tries = 0
             store.leave(run, FIRST_LOOK_SECONDS)
         else:
-            carry_on(run, effect, finding.detail)
+            carry_on(run, effect, finding)
     except Unmet:
-        late = {"task": run.task.id, "send": effect.sends, **finding._asdict()}
-        record(f"effect:{effect.key}", "effect.late_result", SYSTEM, late)
+        late = {"task": run.task.id, "state": finding.state, "reference": finding.reference, "detail": finding.detail}
+        record(late_results_chain(effect.key), "effect.late_result", SYSTEM, late)
         raise
 
 
-def note(run: Run, effect: Attempt, finding: Finding, source: str) -> None:
+def late_results_chain(key: UUID) -> str:
+    """Where a worker that has lost its lease leaves what it saw, as evidence that changes no state."""
+    return f"effect:{key}"
+
+
+def note(run: Run, effect: Attempt, finding: Finding, source: str, *, by: str = SYSTEM) -> None:
     """Adds a finding to the run's next commit. Limits are given back only for what surely did not happen."""
     was, effect.state = effect.state, moved(EFFECT_TRANSITIONS, effect.state, finding.state)
     effect.reference = finding.reference or effect.reference
@@ -90,8 +117,10 @@ def note(run: Run, effect: Attempt, finding: Finding, source: str) -> None:
         "was": was.value,
         "state": effect.state.value,
         "reference": effect.reference,
+        "sends": effect.sends,
         "look_ups": effect.look_ups,
         "sender_lost": effect.sender_lost,
+        "after": finding.after,
         "settled_at": timezone.now() if effect.state in (EffectState.APPLIED, EffectState.REFUSED) else None,
     }
     run.along.append(Statement(RECORD, values, "effect"))
@@ -99,21 +128,40 @@ def note(run: Run, effect: Attempt, finding: Finding, source: str) -> None:
         customer, run.last = effect.reservation.give_back()
         run.along += customer
     if effect.state in REQUEST_STATE:
-        run.along.append(ledger.settle(run.task.id, effect.write.tool, REQUEST_STATE[effect.state]))
-    status = STEP_STATUS.get(effect.state, StepStatus.WAITING)
-    run.step(effect.write.tool, status, finding.detail, seconds=finding.seconds, decision=effect.decision)
-    found = {"key": effect.key, "source": source, "reference": finding.reference, "detail": finding.detail}
-    run.audit(f"effect.{effect.state}", found)
+        run.along.append(ledger.settle(run.task.id, effect.name, REQUEST_STATE[effect.state]))
+    # A vendor may take days to settle, and asking it again is no news.
+    if was != EffectState.ACCEPTED or effect.state != was:
+        status = STEP_STATUS.get(effect.state, StepStatus.WAITING)
+        run.step(effect.name, status, finding.detail, seconds=finding.seconds, decision=effect.decision)
+        found = {"source": source, "reference": finding.reference, "detail": finding.detail, "after": finding.after}
+        run.audit(f"effect.{effect.state}", {"key": effect.key, **found}, by=by)
+    if effect.undoes and effect.state == EffectState.APPLIED:
+        take_back(run, effect.undoes, EffectState.UNDONE, {"by_effect": effect.key})
 
 
-def carry_on(run: Run, effect: Attempt, detail: str) -> None:
+def take_back(run: Run, effect: Attempt, state: EffectState, evidence: dict[str, Any]) -> None:
+    """An applied write no longer stands. It did happen, so the day's limits keep it."""
+    effect.state = moved(EFFECT_TRANSITIONS, effect.state, state)
+    run.along += [
+        Statement(TAKE_BACK, {"key": effect.key, "state": state.value, "now": timezone.now()}, "effect"),
+        ledger.settle(effect.decision.proposal.origin, effect.name, RequestState.DROPPED, was=RequestState.MADE),
+    ]
+    run.audit(f"effect.{state}", {"key": effect.key, **evidence})
+
+
+def carry_on(run: Run, effect: Attempt, finding: Finding) -> None:
     """From an effect that is no longer open."""
-    if effect.state == EffectState.REFUSED:
-        endings.fail(run, "refused")
-    elif effect.state == EffectState.NOT_APPLIED:
+    if effect.state == EffectState.NOT_APPLIED:
         waiting.stop_waiting(run)
         run.task.tries = 0
-        waiting.retry(run, tries=effect.sends, allowed=effect.tool.retries, cause="not_applied", detail=detail)
+        # People who have just ruled it out are not asked whether to try again.
+        tries = 1 if effect.is_ruled_out else effect.sends
+        failure = finding.failure or NotNow(finding.detail)
+        waiting.retry(run, failure, "not_applied", tries=tries, allowed=effect.sender.retries)
+    elif effect.undoes:
+        waiting.go_on(run)
+    elif effect.state == EffectState.REFUSED:
+        endings.fail(run, "refused")
     elif len(run.applied) == len(run.workflow.writes):
         endings.succeed(run)
     else:

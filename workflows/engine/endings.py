@@ -1,8 +1,9 @@
 """How a task ends, and what the customer is told: only ever a template, chosen by what really happened."""
 
 from typing import Any
+from uuid import UUID
 
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
 from approvals.limits import ledger
@@ -26,7 +27,11 @@ WHY = {
     "invalid": _("This request cannot be carried out as it was made."),
     "canceled": _("This request was canceled."),
 }
-FAILURE = _("%(why)s Nothing has been changed. If you would like, a member of our team can help.")
+ROLLBACK = "rolled_back"
+NOTHING_CHANGED = _("Nothing has been changed.")
+ALL_UNDONE = _("The steps that had been taken have been undone.")
+OFFER = _("If you would like, a member of our team can help.")
+BY_HAND = _("We could not complete this request. A member of our team has looked into it and can tell you more.")
 
 
 @delivery.sends(CUSTOMER_MESSAGE)
@@ -37,32 +42,54 @@ def send_to_customer(key: str, payload: dict[str, Any]) -> None:
 def succeed(run: Run) -> None:
     with translation.override(run.task.language):
         message = " ".join(effect.tool.confirmation(effect.write) for effect in run.applied)
-    _end(run, Status.SUCCEEDED, "done", message, SYSTEM)
+    end(run, Status.SUCCEEDED, "done", message)
 
 
 def fail(run: Run, code: str, why: str = "", *, by: str = SYSTEM) -> None:
-    if run.applied:
-        waiting.ask_a_person(run, Wait.STALLED, "partly_done", code)
-        return
-    if run.task.review_id or run.effects:
-        run.along.append(ledger.close(run.task.id, RequestState.DROPPED))
-    if run.review and code != "refused":
+    """Ends the task or, if some of its writes stand, begins to take them back."""
+    task = run.task
+    if run.review and code != "refused" and (run.review.state == ReviewState.OPEN or not run.applied):
         run.along += lifecycle.close(run.review, ReviewState.EXPIRED if code == "expired" else ReviewState.WITHDRAWN)
+    with translation.override(task.language):
+        task.outcome_message = str(why or WHY[code])
+    if run.applied:
+        task.undoing = code
+        run.audit("task.undoing", {"outcome": code}, by=by)
+        waiting.go_on(run)
+    else:
+        _end_without_writes(run, code, NOTHING_CHANGED, by)
+
+
+def fail_undone(run: Run) -> None:
+    _end_without_writes(run, run.task.undoing, ALL_UNDONE, SYSTEM)
+
+
+def _end_without_writes(run: Run, code: str, what_stands: Any, by: str) -> None:
     with translation.override(run.task.language):
-        message = FAILURE % {"why": why or WHY[code]}
-    _end(run, Status.CANCELED if code == "canceled" else Status.FAILED, code, message, by)
+        message = f"{run.task.outcome_message} {what_stands} {OFFER}"
+    end(run, Status.CANCELED if code == "canceled" else Status.FAILED, code, message, by=by)
 
 
-def _end(run: Run, status: Status, code: str, message: str, by: str) -> None:
+def end(run: Run, status: Status, code: str, message: str, *, by: str = SYSTEM, notify: bool = True) -> None:
     task = run.task
     if run.open_effect:
         raise ValueError(f"Task {task.id} cannot end with an open effect.")
+    if code != "done" and (task.review_id or run.effects):
+        run.along.append(ledger.close(task.id, RequestState.DROPPED))
     waiting.wait_for(run, Wait.NOTHING, status)
-    task.outcome_code, task.outcome_message = code, message
-    order_id = None if code == "not_found" else task.params.get("order_id")
-    payload = {"customer_id": task.customer_id, "text": message, "order_id": order_id}
-    run.along.append(delivery.post(key=str(run.key("notify")), kind=CUSTOMER_MESSAGE, payload=payload))
-    run.step("notify", StepStatus.SUCCEEDED)
+    task.ended_at = timezone.now()
     run.audit("task.ended", {"status": status, "outcome": code}, by=by)
+    tell(run, code, message, key=run.key("notify") if notify else None)
+
+
+def tell(run: Run, code: str, message: str, *, key: UUID | None) -> None:
+    """Stores the outcome and, given a key, sends it to the customer. The task is never due again."""
+    task = run.task
+    task.outcome_code, task.outcome_message = code, message
+    if key:
+        order_id = None if code == "not_found" else task.params.get("order_id")
+        payload = {"customer_id": task.customer_id, "text": message, "order_id": order_id}
+        run.along.append(delivery.post(key=str(key), kind=CUSTOMER_MESSAGE, payload=payload))
+    run.step("notify", StepStatus.SUCCEEDED if key else StepStatus.SKIPPED)
     store.leave(run, None)
     delivery.queue.wake()

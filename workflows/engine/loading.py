@@ -1,5 +1,7 @@
 """Builds runs from task rows, with all that the engine will need of the database."""
 
+from dataclasses import fields
+
 from django.utils import timezone
 from pydantic import TypeAdapter
 
@@ -14,8 +16,9 @@ from workflows.engine.models import Effect
 from workflows.engine.run import Attempt, Run, TaskState, chain
 from workflows.engine.states import EffectState
 
-COLUMNS = f"{', '.join(name for name, each in TaskState.model_fields.items() if each.is_required())}, db_now(0) AS now"
+COLUMNS = f"{', '.join(TaskState.model_fields)}, db_now(0) AS now"
 HEADS = "SELECT name, length, head FROM core_chain WHERE name IN :names"
+PAUSED = Statement("SELECT tool FROM workflows_pause")
 
 _moment = TypeAdapter(Moment).validate_python
 
@@ -24,44 +27,56 @@ def load(rows: list[Row]) -> list[Run]:
     if not rows:
         return []
     tasks = [TaskState(**row) for row in rows]
-    heads, in_force = fetch(Statement(HEADS, {"names": [chain(task.id) for task in tasks]}), current.IN_FORCE)
+    names = [chain(task.id) for task in tasks]
+    heads, in_force, pauses = fetch(Statement(HEADS, {"names": names}), current.IN_FORCE, PAUSED)
     trails = {row["name"]: Trail(row["name"], row["length"], row["head"]) for row in heads}
     policy = current.from_rows(in_force)
-    seen = (
-        None
-        if policy is None
-        else standing.load(
-            day=policy.day(timezone.now()),
-            customer_ids=[task.customer_id for task in tasks],
-            subjects=[subject for task in tasks for subject in task.subjects],
-        )
+    seen = standing.load(
+        day=policy.day(timezone.now()) if policy else timezone.localdate(),
+        customer_ids=[task.customer_id for task in tasks],
+        subjects=[subject for task in tasks for subject in task.subjects],
     )
-    now = _moment(rows[0]["now"])
-    runs = [Run(task, catalog.version(task.version), trails[chain(task.id)], now, policy, seen) for task in tasks]
-    _add_history([run for run in runs if run.task.lease > 1])
+    now, paused = _moment(rows[0]["now"]), frozenset(row["tool"] for row in pauses)
+    runs = [
+        Run(
+            task,
+            catalog.version(task.version),
+            trails[name],
+            now,
+            policy,
+            seen,
+            paused,
+            (task.status, task.waiting_for),
+        )
+        for task, name in zip(tasks, names, strict=True)
+    ]
+    _add_history([run for run in runs if run.task.step_count or run.task.rolls_back_id])
     release()
     return runs
 
 
 def _add_history(runs: list[Run]) -> None:
-    """A task on its first lease has no review and no effect, so the hot path skips this."""
+    """A task with no step yet has no review and no effect, so the hot path skips this."""
     if not runs:
         return
     by_id = {run.task.id: run for run in runs}
     if reviewed := [run.task.review_id for run in runs if run.task.review_id]:
         for review in lifecycle.loaded().filter(pk__in=reviewed):
             by_id[review.origin].review, by_id[review.origin].approval = review, lifecycle.approval(review)
-    for effect in Effect.objects.filter(task__in=by_id).select_related("record"):
-        by_id[effect.task_id].effects[effect.tool] = Attempt(
-            key=effect.key,
-            decision=effect.record.decision,
-            review_id=effect.review_id,
-            reservation=effect.reservation and Reservation(**effect.reservation),
-            first_sent_at=effect.first_sent_at,
-            state=EffectState(effect.state),
-            reference=effect.reference,
-            sends=effect.sends,
-            look_ups=effect.look_ups,
-            call_ended_at=effect.call_ended_at,
-            sender_lost=effect.sender_lost,
-        )
+    rolled_back = [run.task.rolls_back_id for run in runs if run.task.rolls_back_id]
+    effects = list(Effect.objects.filter(task__in=[*by_id, *rolled_back]).select_related("record"))
+    for run in runs:
+        own = [effect for effect in effects if effect.task_id in (run.task.id, run.task.rolls_back_id)]
+        order = [step.tool for step in run.workflow.writes]
+        for effect in sorted(own, key=lambda each: order.index(each.tool) if each.tool in order else len(order)):
+            undoes = next((each for each in run.effects.values() if each.key == effect.undoes_id), None)
+            run.effects[effect.tool] = _attempt(effect, undoes)
+
+
+def _attempt(effect: Effect, undoes: Attempt | None) -> Attempt:
+    stored = {
+        each.name: getattr(effect, each.name) for each in fields(Attempt) if each.name not in ("decision", "undoes")
+    }
+    reservation = effect.reservation and Reservation(**effect.reservation)
+    stored |= {"reservation": reservation, "state": EffectState(effect.state)}
+    return Attempt(**stored, decision=effect.record.decision, undoes=undoes)

@@ -14,6 +14,7 @@ from workflows.engine.states import OPEN, EffectState, Wait
 NOT_FOUND = "not_found"
 LONGEST_WAIT_SECONDS = 900
 LOOKS_BEFORE_A_PERSON = 5
+TIME_TO_SETTLE = timedelta(days=3)
 KEY_WINDOW_MARGIN = timedelta(minutes=2)
 
 
@@ -28,11 +29,16 @@ def follow(run: Run, effect: Attempt) -> None:
     offer, finding = _ask(effect)
     effect.look_ups += 1
     landed_in = _seconds_until_landed(run, effect, offer)
+    source = "look_up"
     if finding.detail == NOT_FOUND and landed_in is not None and landed_in <= 0:
         finding = finding._replace(state=EffectState.NOT_APPLIED)
-    effects.note(run, effect, finding._replace(seconds=time.perf_counter() - began), "look_up")
+    elif effect.is_ruled_out and finding.state == effect.state:
+        # People's word counts only after this last look, which may still have found it.
+        gone = EffectState.NOT_APPLIED if effect.state == EffectState.UNKNOWN else EffectState.REFUSED
+        finding, source = Finding(gone, detail="ruled_out"), "people"
+    effects.note(run, effect, finding._replace(seconds=time.perf_counter() - began), source)
     if effect.state not in OPEN:
-        effects.carry_on(run, effect, finding.detail)
+        effects.carry_on(run, effect, finding)
     elif _may_send_again(run, effect, offer):
         effects.send(run, effect, gate.pass_again(run, effect))
     else:
@@ -43,14 +49,14 @@ def follow(run: Run, effect: Attempt) -> None:
 def _ask(effect: Attempt) -> tuple[Offer, Finding]:
     offer = Offer()
     try:
-        offer = effect.tool.offer()
+        offer = effect.sender.offer()
         if not offer.look_up:
             return offer, Finding(effect.state, detail="no_look_up")
-        with within(effect.tool.timeout):
-            receipt = effect.tool.look_up(effect.write, str(effect.key))
+        with within(effect.sender.timeout):
+            receipt = effect.sender.look_up(effect.write, str(effect.key))
     except VendorFailure as failure:
         return offer, Finding(effect.state, detail=failure.detail)
-    return offer, Finding.of(receipt) if receipt else Finding(effect.state, detail=NOT_FOUND)
+    return offer, Finding.of(receipt, effect) if receipt else Finding(effect.state, detail=NOT_FOUND)
 
 
 def _seconds_until_landed(run: Run, effect: Attempt, offer: Offer) -> float | None:
@@ -65,10 +71,15 @@ def _seconds_until_landed(run: Run, effect: Attempt, offer: Offer) -> float | No
 
 
 def _may_send_again(run: Run, effect: Attempt, offer: Offer) -> bool:
-    if effect.state != EffectState.UNKNOWN or not offer.drops_duplicates_seconds or effect.sends > effect.tool.retries:
+    if (
+        effect.state != EffectState.UNKNOWN
+        or not offer.drops_duplicates_seconds
+        or effect.sends > effect.sender.retries
+    ):
         return False
     window_ends = effect.first_sent_at + timedelta(seconds=offer.drops_duplicates_seconds) - KEY_WINDOW_MARGIN
-    return run.now < window_ends and run.policy is not None and run.policy.number == effect.decision.policy_number
+    same_policy = run.policy is not None and run.policy.number == effect.decision.policy_number
+    return run.now < window_ends and not run.is_paused(effect.tool.name) and (same_policy or bool(effect.undoes))
 
 
 def _wait(run: Run, effect: Attempt, offer: Offer, finding: Finding, delay: float) -> None:
@@ -76,6 +87,10 @@ def _wait(run: Run, effect: Attempt, offer: Offer, finding: Finding, delay: floa
     if effect.state == EffectState.UNKNOWN and hopeless:
         cause = "sender_lost" if effect.sender_lost else "unanswered"
         waiting.ask_a_person(run, Wait.UNKNOWN_OUTCOME, cause, finding.detail, delay=delay)
+    elif effect.state == EffectState.ACCEPTED and (
+        not offer.look_up or run.now > effect.first_sent_at + TIME_TO_SETTLE
+    ):
+        waiting.ask_a_person(run, Wait.UNKNOWN_OUTCOME, "unsettled", finding.detail, delay=delay)
     else:
         waiting.stop_waiting(run)
         store.leave(run, delay)

@@ -1,5 +1,8 @@
+from django.conf import settings
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from simple_history.models import HistoricalRecords
 
 from approvals.decisions.models import DecisionRecord
 from core.runtime.triggers import NO_DELETE, only_transitions
@@ -40,6 +43,10 @@ class Task(models.Model):
     ended_at = models.DateTimeField(_("ended"), null=True)
     review_id = models.UUIDField(null=True)
     waits_under_policy = models.PositiveIntegerField(null=True)
+    paused_tool = models.CharField(max_length=60, null=True)
+    undoing = models.CharField(max_length=40, db_default="")
+    """Why its writes are being taken back: the outcome that it ends with once they are."""
+    rolls_back = models.OneToOneField("self", models.PROTECT, null=True, related_name="rollback")
 
     due_at = models.DateTimeField(null=True)
     """On the database's clock. While a worker has the task, this is the end of its lease."""
@@ -56,10 +63,17 @@ class Task(models.Model):
         verbose_name = _("task")
         verbose_name_plural = _("tasks")
         default_permissions = ["view"]
-        permissions = [("cancel_task", "Can cancel tasks"), ("retry_task", "Can try stalled tasks again")]
+        permissions = [
+            ("cancel_task", "Can cancel tasks"),
+            ("retry_task", "Can try stalled tasks again"),
+            ("resolve_task", "Can settle unknown outcomes and inconsistent tasks"),
+            ("rollback_task", "Can roll tasks back"),
+        ]
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="task_due"),
             models.Index(fields=["identity"], name="task_identity"),
+            models.Index(fields=["customer_id"], name="task_customer"),
+            models.Index(fields=["paused_tool"], condition=models.Q(paused_tool__isnull=False), name="task_paused"),
             models.Index(
                 fields=["waits_under_policy"],
                 condition=models.Q(waits_under_policy__isnull=False),
@@ -77,7 +91,7 @@ class Step(models.Model):
     pk = models.CompositePrimaryKey("task", "number")
     task = models.ForeignKey(Task, models.PROTECT, related_name="steps", db_index=False)
     number = models.PositiveIntegerField()
-    name = models.CharField(max_length=60)
+    name = models.CharField(max_length=70)
     status = models.CharField(max_length=10, choices=StepStatus)
     task_status = models.CharField(max_length=20, choices=Status)
     started_at = models.DateTimeField()
@@ -96,9 +110,14 @@ class Effect(models.Model):
 
     key = models.UUIDField(_("key"), primary_key=True)
     task = models.ForeignKey(Task, models.PROTECT, related_name="effects")
-    tool = models.CharField(_("tool"), max_length=60)
+    tool = models.CharField(_("tool"), max_length=70)
+    """For an undo, `undo_` and the tool's name."""
+    undoes = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
+    subject = models.CharField(max_length=200, db_index=True)
+    minor = models.PositiveBigIntegerField(null=True)
+    currency = models.CharField(_("currency"), max_length=3, blank=True)
     record = models.ForeignKey(DecisionRecord, models.PROTECT, related_name="+", db_index=False)
-    """The decision that let it be sent. Its first write is this one."""
+    """The decision that let it be sent. Its first write is this one, or the one that this undoes."""
     review_id = models.UUIDField(null=True)
     reservation = models.JSONField(null=True)
     state = models.CharField(_("state"), max_length=12, choices=EffectState)
@@ -110,7 +129,14 @@ class Effect(models.Model):
     """On the database's clock. Empty while a send may still be under way."""
     sender_lost = models.BooleanField(db_default=False)
     """A sender never reported back. It may only be frozen, so no empty look-up proves anything."""
-    settled_at = models.DateTimeField(_("settled"), null=True)
+    ruled_out_by = models.JSONField(db_default=models.Value([], models.JSONField()))
+    """The people who have said that it did not happen."""
+    before = models.JSONField()
+    after = models.JSONField(null=True)
+    """Empty if it was not applied, or the vendor could not be read just after."""
+    settled_at = models.DateTimeField(_("settled"), null=True, db_index=True)
+    taken_back_at = models.DateTimeField(null=True)
+    """When it was undone or reversed."""
 
     refusals = [*NO_DELETE, only_transitions("state", EFFECT_TRANSITIONS)]
 
@@ -119,3 +145,24 @@ class Effect(models.Model):
         verbose_name_plural = _("effects")
         default_permissions = ()
         ordering = ["first_sent_at"]
+
+
+class Pause(models.Model):
+    """While this row exists, no gate lets the tool's writes through."""
+
+    EVERY_TOOL = "*"
+
+    tool = models.CharField(_("tool"), primary_key=True, max_length=60)
+    reason = models.TextField(_("reason"))
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(_("since"), default=timezone.now)
+    history = HistoricalRecords()
+
+    class Meta:
+        verbose_name = _("pause")
+        verbose_name_plural = _("pauses")
+        default_permissions = ()
+        permissions = [("pause_writes", "Can pause and resume writes")]
+
+    def __str__(self) -> str:
+        return self.tool

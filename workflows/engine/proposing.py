@@ -24,7 +24,7 @@ T = TypeVar("T")
 class ReadFailed(Exception):
     def __init__(self, tool: Tool[Any], failure: VendorFailure) -> None:
         super().__init__(failure.detail)
-        self.tool, self.detail = tool, failure.detail
+        self.tool, self.failure = tool, failure
 
 
 class Reading:

@@ -5,7 +5,7 @@ import time
 from approvals.policy.current import in_force
 from core.runtime.periodic import every
 from core.runtime.queues import Queue
-from workflows.engine import road, store, waiting
+from workflows.engine import pausing, road, store, waiting
 
 RENEW_SECONDS = store.LEASE_SECONDS / 4
 
@@ -25,3 +25,6 @@ def apply_new_policy() -> None:
     """Found by state and not by a signal, so a review that opened during the signing is not missed."""
     if policy := in_force():
         store.reconsider(policy.number)
+
+
+every(0.5)(pausing.let_go)

@@ -10,15 +10,12 @@ from approvals.decisions.decision import Decision, Proposal
 from approvals.decisions.models import DecisionRecord
 from approvals.reviews.models import ReviewState
 from core.errors import Declined, Missing
-from core.runtime.backoff import backoff
 from core.runtime.sql import Unmet
 from tools import registry
-from workflows.engine import effects, endings, gate, look_up, store, waiting
+from workflows.engine import effects, endings, gate, look_up, store, undoing, waiting
 from workflows.engine.proposing import ReadFailed, Reading
 from workflows.engine.run import Run
 from workflows.engine.states import StepStatus, Wait
-
-MAX_TRIES = 10
 
 
 def drive(run: Run) -> None:
@@ -34,20 +31,24 @@ def drive(run: Run) -> None:
 
 def _advance(run: Run) -> None:
     task = run.task
-    if task.tries > MAX_TRIES and run.open_effect:
+    if task.waiting_for == Wait.PAUSE:
+        task.deadline = max(task.deadline, timezone.now() + waiting.TIME_TO_WRITE)
+    if task.tries > waiting.MAX_TRIES and run.open_effect:
         waiting.ask_a_person(run, Wait.UNKNOWN_OUTCOME, "keeps_failing", delay=look_up.LONGEST_WAIT_SECONDS)
     elif run.open_effect:
         look_up.follow(run, run.open_effect)
-    elif run.review and run.review.state == ReviewState.REJECTED:
+    elif not task.undoing and run.review and run.review.state == ReviewState.REJECTED:
         run.step("review", StepStatus.FAILED, "rejected")
         endings.fail(run, "rejected")
-    elif timezone.now() > run.expires_at:
+    elif not task.undoing and timezone.now() > run.expires_at:
         run.step("review" if task.waiting_for == Wait.REVIEW else "person", StepStatus.FAILED, "expired")
         endings.fail(run, "expired")
-    elif task.tries > MAX_TRIES:
+    elif task.tries > waiting.MAX_TRIES:
         waiting.ask_a_person(run, Wait.STALLED, "keeps_failing")
     elif task.tool_calls >= run.workflow.max_tool_calls:
         waiting.ask_a_person(run, Wait.STALLED, "over_budget")
+    elif task.undoing:
+        undoing.undo_next(run)
     elif missing := registry.writes[run.workflow.tool].missing(task.params):
         waiting.ask_a_person(run, Wait.MISSING_INPUT, "missing_input", ", ".join(missing))
     else:
@@ -56,7 +57,7 @@ def _advance(run: Run) -> None:
         if run.policy is None:
             run.step("validate", StepStatus.FAILED, "no_policy")
             endings.fail(run, "no_policy")
-        elif (proposal := _read_facts(run)) and _is_settled(run, proposal):
+        elif (proposal := _read_facts(run)) and not waiting.for_subjects(run, {w.subject for w in proposal.writes}):
             _act(run, proposal)
 
 
@@ -64,7 +65,7 @@ def _read_facts(run: Run) -> Proposal | None:
     try:
         return Reading(run, run.task.params).proposal()
     except ReadFailed as failed:
-        waiting.retry(run, tries=run.task.tries, allowed=failed.tool.retries, cause="read_failed", detail=failed.detail)
+        waiting.retry(run, failed.failure, "read_failed", tries=run.task.tries, allowed=failed.tool.retries)
     except Missing as error:
         endings.fail(run, error.code, error.message)
     except Declined:
@@ -72,30 +73,22 @@ def _read_facts(run: Run) -> Proposal | None:
     return None
 
 
-def _is_settled(run: Run, proposal: Proposal) -> bool:
-    """Whether our records of these subjects were loaded before the facts, and show no write under way."""
-    assert run.standing
-    task, subjects = run.task, sorted({write.subject for write in proposal.writes})
-    if not set(subjects) <= set(task.subjects):
-        task.subjects = subjects
-        waiting.look_again(run)
-    elif not any(run.standing.is_busy(subject) for subject in subjects):
-        return True
-    elif task.tries < MAX_TRIES:
-        store.leave(run, backoff(task.tries, first=0.25, longest=30))
-    else:
-        waiting.ask_a_person(run, Wait.STALLED, "subject_busy")
-    return False
-
-
 def _act(run: Run, proposal: Proposal) -> None:
     assert run.policy and run.standing
     began = time.perf_counter()
     decision = deciding.decide(proposal, run.policy, run.standing, timezone.now())
+    approval = run.approval if run.approval and run.approval.covers(decision) else None
+    objection = run.review.decision.objection if run.review else None
+    automatic = decision.by_rules == "allow" and not approval and not objection
+    if (approval or automatic) and run.is_paused(proposal.writes[0].tool):
+        waiting.for_resume(run, proposal.writes[0].tool)
+        return
     status = StepStatus.FAILED if decision.by_rules == "deny" else StepStatus.SUCCEEDED
     run.step("validate", status, decision.by_rules, seconds=time.perf_counter() - began, decision=decision)
-    approval = run.approval if run.approval and run.approval.covers(decision) else None
-    decision = _criticised(run, decision, needed=decision.by_rules == "allow" and not approval)
+    if not automatic and not objection:
+        run.step("critic_check", StepStatus.SKIPPED)
+    # An objection stands until people have answered it: the critic is not asked until it gives way.
+    decision = decision.with_critic(_ask_critic(run, decision) if automatic else objection)
     run.along.append(DecisionRecord.saving(decision))
     run.audit("decision.made", decision.impersonal())
     if decision.outcome == "deny":
@@ -110,13 +103,7 @@ def _act(run: Run, proposal: Proposal) -> None:
         waiting.for_review(run, decision)
 
 
-def _criticised(run: Run, decision: Decision, *, needed: bool) -> Decision:
-    """An objection stands until people have answered it: the critic is not asked until it gives way."""
-    standing_objection = run.review.decision.objection if run.review else None
-    if standing_objection or not needed:
-        if not standing_objection:
-            run.step("critic_check", StepStatus.SKIPPED)
-        return decision.with_critic(standing_objection)
+def _ask_critic(run: Run, decision: Decision) -> Verdict:
     began = time.perf_counter()
     if run.task.tokens < run.workflow.max_tokens:
         verdict = deciding.ask_critic(decision)
@@ -125,4 +112,4 @@ def _criticised(run: Run, decision: Decision, *, needed: bool) -> Decision:
     run.task.tokens += verdict.tokens
     status = StepStatus.SUCCEEDED if verdict.approves else StepStatus.FAILED
     run.step("critic_check", status, verdict.result, seconds=time.perf_counter() - began, decision=decision)
-    return decision.with_critic(verdict)
+    return verdict

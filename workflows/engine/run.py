@@ -7,10 +7,10 @@ from typing import Any
 from uuid import UUID, uuid5
 
 from django.utils import timezone
-from pydantic import BaseModel, Json
+from pydantic import BaseModel, Field, Json
 
 from approvals.decisions.decision import Decision
-from approvals.decisions.permits import Approval
+from approvals.decisions.permits import Approval, undoing
 from approvals.limits.ledger import Reservation
 from approvals.limits.standing import Standing
 from approvals.policy.current import SignedPolicy
@@ -18,33 +18,43 @@ from approvals.reviews.models import Review, ReviewState
 from core.audit.trail import SYSTEM, Personal, Trail
 from core.runtime.sql import Moment, Row, Statement
 from tools import registry
-from tools.contract import WriteTool
+from tools.contract import Sender, WriteTool
+from tools.facts import Snapshot
 from tools.writes import Write
 from workflows.definitions.schema import Workflow
+from workflows.engine.models import Pause
 from workflows.engine.states import OPEN, TASK_TRANSITIONS, EffectState, Status, StepStatus, Wait, moved
 
 
 class TaskState(BaseModel):
+    """A task's row, as far as the engine reads or changes it."""
+
     id: UUID
+    workflow: str
     version: str
     customer_id: str
     caller: str
     params: Json[dict[str, Any]]
     language: str
-    created_at: Moment
+    trace_id: str
     deadline: Moment
-    status: Status
-    waiting_for: Wait
-    review_id: UUID | None
-    lease: int
-    tries: int
     subjects: Json[list[str]]
-    step_count: int
-    tool_calls: int
-    tokens: int
+    created_at: Moment = Field(default_factory=timezone.now)
+    status: Status = Status.CREATED
+    waiting_for: Wait = Wait.NOTHING
+    review_id: UUID | None = None
+    waits_under_policy: int | None = None
+    paused_tool: str | None = None
+    undoing: str = ""
+    rolls_back_id: UUID | None = None
     outcome_code: str = ""
     outcome_message: str = ""
-    waits_under_policy: int | None = None
+    ended_at: Moment | None = None
+    lease: int = 0
+    tries: int = 0
+    step_count: int = 0
+    tool_calls: int = 0
+    tokens: int = 0
 
 
 @dataclass
@@ -62,14 +72,31 @@ class Attempt:
     look_ups: int = 0
     call_ended_at: datetime | None = None
     sender_lost: bool = False
+    ruled_out_by: list[str] = field(default_factory=list)
+    before: Snapshot = field(default_factory=dict)
+    undoes: "Attempt | None" = None
 
     @property
     def write(self) -> Write:
-        return self.decision.proposal.writes[0]
+        return undoing(self.decision, self.undoes.reference) if self.undoes else self.decision.proposal.writes[0]
 
     @property
     def tool(self) -> WriteTool[Any]:
-        return registry.writes[self.write.tool]
+        return registry.writes[self.decision.proposal.writes[0].tool]
+
+    @property
+    def name(self) -> str:
+        """Of its step. A task has one effect of each name."""
+        return f"undo_{self.tool.name}" if self.undoes else self.tool.name
+
+    @property
+    def sender(self) -> Sender:
+        return self.tool.undo if self.undoes and self.tool.undo else self.tool
+
+    @property
+    def is_ruled_out(self) -> bool:
+        """Saying that it did not happen lets it be sent again, so it takes as many people as the write does."""
+        return len(self.ruled_out_by) >= self.decision.approvers
 
 
 def chain(task_id: UUID) -> str:
@@ -85,17 +112,21 @@ class Run:
     """The database's clock when the task was claimed."""
     policy: SignedPolicy | None = None
     standing: Standing | None = None
+    paused: frozenset[str] = frozenset()
+    announced: tuple[Status, Wait] | None = None
+    """Where the task stood when it was loaded, which the calling system therefore knows."""
     review: Review | None = None
     approval: Approval | None = None
     effects: dict[str, Attempt] = field(default_factory=dict)
+    """By name, oldest first. A rollback also holds those of the task that it rolls back."""
     claimed: float = field(default_factory=time.monotonic)
     steps: list[Row] = field(default_factory=list)
     along: list[Statement] = field(default_factory=list)
     last: list[Statement] = field(default_factory=list)
     """Statements that lock the shop's total, which every automatic write needs."""
 
-    def key(self, tool: str) -> UUID:
-        return uuid5(self.task.id, tool)
+    def key(self, name: str) -> UUID:
+        return uuid5(self.task.id, name)
 
     @property
     def open_effect(self) -> Attempt | None:
@@ -103,7 +134,8 @@ class Run:
 
     @property
     def applied(self) -> list[Attempt]:
-        return [effect for effect in self.effects.values() if effect.state == EffectState.APPLIED]
+        """The writes that stand, oldest first."""
+        return [each for each in self.effects.values() if each.state == EffectState.APPLIED and not each.undoes]
 
     @property
     def expires_at(self) -> datetime:
@@ -115,6 +147,9 @@ class Run:
     def seconds_left(self) -> float:
         """Until it has surely expired."""
         return max((self.expires_at - timezone.now()).total_seconds(), 0) + 0.5
+
+    def is_paused(self, tool: str) -> bool:
+        return bool(self.paused & {tool, Pause.EVERY_TOOL})
 
     def become(self, status: Status) -> None:
         self.task.status = moved(TASK_TRANSITIONS, self.task.status, status)

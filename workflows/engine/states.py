@@ -30,14 +30,20 @@ TASK_TRANSITIONS = {
 
 
 class Wait(models.TextChoices):
-    """What a task waits for. Each but the first two is also the kind of its case."""
+    """What a task waits for. Those from REVIEW on are also the kinds of their cases."""
 
     NOTHING = "", ""
     INPUT = "input", _("Details from the customer")
+    PAUSE = "pause", _("Writes are paused")
     REVIEW = "review", _("A review")
     MISSING_INPUT = "missing_input", _("The customer has not given the details")
     STALLED = "stalled", _("It could not go on")
     UNKNOWN_OUTCOME = "unknown_outcome", _("The outcome of a write is unknown")
+    INCONSISTENT = "inconsistent", _("It was partly done, and could not be undone")
+
+
+FOLLOW_UP = "follow_up"
+"""The kind of a case about a task that has ended."""
 
 
 class StepStatus(models.TextChoices):
@@ -54,6 +60,8 @@ class EffectState(models.TextChoices):
     REFUSED = "refused", _("Refused")
     UNKNOWN = "unknown", _("Unknown")
     NOT_APPLIED = "not_applied", _("Not applied")
+    UNDONE = "undone", _("Undone")
+    REVERSED = "reversed", _("Reversed by the vendor")
 
 
 OPEN = {EffectState.INTENDED, EffectState.ACCEPTED, EffectState.UNKNOWN}
@@ -63,6 +71,7 @@ EFFECT_TRANSITIONS = {
     EffectState.UNKNOWN: _ANSWERS,
     EffectState.ACCEPTED: {EffectState.APPLIED, EffectState.REFUSED},
     EffectState.NOT_APPLIED: {EffectState.INTENDED},
+    EffectState.APPLIED: {EffectState.UNDONE, EffectState.REVERSED},
 }
 
 

@@ -3,49 +3,55 @@
 Each one after the claim names the lease's number, so a worker that has lost its task changes nothing.
 """
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
-from django.utils import timezone
+from django.db import OperationalError, connection, transaction
 from django.utils.translation import gettext as _
 
 from core.errors import Missing
 from core.formats.jsontext import canonical
-from core.runtime.sql import Statement, commit, fetch, insert
+from core.outbox import delivery
+from core.runtime.sql import Row, Statement, commit, fetch, insert
+from workflows.engine import announcing
 from workflows.engine.loading import COLUMNS, load
 from workflows.engine.models import Step
 from workflows.engine.run import Run
-from workflows.engine.states import ENDED
 
 LEASE_SECONDS = 15.0
+INSIST_SECONDS = 20
 LOST = "lease"
 REPEAT = "repeat"
 
 SUBMIT = """
 INSERT INTO workflows_task (
   id, workflow, version, customer_id, caller, params, language, trace_id, created_at, deadline,
-  request_key, request_digest, identity, status, waiting_for, subjects, step_count, due_at)
+  request_key, request_digest, identity, status, waiting_for, subjects, step_count, due_at, undoing, rolls_back_id)
 VALUES (
   :id, :workflow, :version, :customer_id, :caller, :params, :language, :trace_id, :created_at, :deadline,
-  :request_key, :request_digest, :identity, :status, :waiting_for, :subjects, :step_count, db_now(:delay))
+  :request_key, :request_digest, :identity, :status, :waiting_for, :subjects, :step_count, db_now(:delay),
+  :undoing, :rolls_back_id)
 ON CONFLICT (request_key) DO NOTHING RETURNING 1
 """
 DUE = "SELECT id FROM workflows_task WHERE due_at <= db_now(0) ORDER BY due_at LIMIT :count"
 CLAIM = f"""
 WITH due AS MATERIALIZED ({DUE} FOR UPDATE SKIP LOCKED)
 UPDATE workflows_task SET lease = lease + 1, tries = tries + 1, due_at = db_now({LEASE_SECONDS}),
-  status = CASE status WHEN 'CREATED' THEN 'RUNNING' ELSE status END, waits_under_policy = NULL
+  status = CASE status WHEN 'CREATED' THEN 'RUNNING' ELSE status END, waits_under_policy = NULL, paused_tool = NULL
 WHERE id IN (SELECT id FROM due) RETURNING {COLUMNS}
 """
-SEIZE = f"UPDATE workflows_task SET lease = lease + 1 WHERE id = :id RETURNING {COLUMNS}"
+SEIZE = f"""
+UPDATE workflows_task SET lease = lease + 1, waits_under_policy = NULL, paused_tool = NULL
+WHERE id = :id RETURNING {COLUMNS}
+"""
 SAVE = """
 UPDATE workflows_task SET lease = :next_lease, due_at = db_now(:delay), status = :status, waiting_for = :waiting_for,
   outcome_code = :outcome_code, outcome_message = :outcome_message, ended_at = :ended_at, deadline = :deadline,
   review_id = :review_id, waits_under_policy = :waits_under_policy, tries = :tries, subjects = :subjects,
-  step_count = :step_count, tool_calls = :tool_calls, tokens = :tokens
+  step_count = :step_count, tool_calls = :tool_calls, tokens = :tokens, paused_tool = :paused_tool, undoing = :undoing
 WHERE id = :id AND lease = :lease RETURNING 1
 """
 SET_PARAMS = "UPDATE workflows_task SET params = :params, identity = :identity WHERE id = :id"
@@ -68,31 +74,41 @@ def _values(run: Run, delay: float | None) -> dict[str, Any]:
         "waiting_for": task.waiting_for.value,
         "subjects": canonical(task.subjects),
         "step_count": task.step_count + len(run.steps),
-        "ended_at": timezone.now() if task.status in ENDED else None,
     }
 
 
-def _commit(run: Run, task_row: Statement) -> None:
+def _commit(run: Run, task_row: Statement, *, insist: bool = False) -> None:
     """The task's row is locked first, and the shop's total last."""
     task = run.task
     steps = [step | {"task_id": task.id, "number": n} for n, step in enumerate(run.steps, task.step_count + 1)]
     if steps:
         steps[-1]["task_status"] = task.status.value
-    statements = [
-        task_row,
-        *([insert(Step, *steps)] if steps else []),
-        *run.trail.flush(),
-        *run.along,
-        *run.last,
-    ]
+        run.along.insert(0, insert(Step, *steps))
+    statements = [task_row, *run.trail.flush(), *run.along, *run.last]
     run.steps, run.along, run.last = [], [], []
-    commit(*statements)
+    (_insist if insist and not connection.in_atomic_block else commit)(*statements)
     task.step_count += len(steps)
+
+
+def _insist(*statements: Statement) -> None:
+    """Outlasts a restart of the database. If a try did commit unseen, the next fails on the lease."""
+    ends = time.monotonic() + INSIST_SECONDS
+    while True:
+        try:
+            commit(*statements)
+            return
+        except OperationalError:
+            if time.monotonic() > ends:
+                raise
+            time.sleep(0.1)
 
 
 def submit(run: Run, *, delay: float, **request: str) -> None:
     """Raises Unmet(REPEAT) if a task has its request key."""
-    _commit(run, Statement(SUBMIT, _values(run, delay) | {"workflow": run.workflow.name} | request, REPEAT))
+    announced = announcing.announce(run)
+    _commit(run, Statement(SUBMIT, _values(run, delay) | request, REPEAT))
+    if announced:
+        delivery.queue.wake()
 
 
 def is_due() -> bool:
@@ -110,7 +126,12 @@ def keep(run: Run) -> None:
 
 def leave(run: Run, delay: float | None) -> None:
     """Commits what the run has gathered, and lets go of the task until `delay` seconds have passed, or for good."""
-    _commit(run, Statement(SAVE, _values(run, delay) | {"next_lease": run.task.lease + 1}, LOST))
+    announced = announcing.announce(run)
+    values = _values(run, delay) | {"next_lease": run.task.lease + 1}
+    # A vendor's answer that is lost here can cost a person's time. Anything else is simply done again.
+    _commit(run, Statement(SAVE, values, LOST), insist=bool(run.effects))
+    if announced:
+        delivery.queue.wake()
 
 
 def give_back(run: Run) -> None:
@@ -124,12 +145,14 @@ def renew(run: Run) -> None:
 
 @contextmanager
 def seized(task_id: UUID) -> Iterator[Run]:
-    """Takes a task from whichever worker has it, for a person's change. The block ends with `leave`, or raises."""
+    """Takes a task from whichever worker has it, for a person. The block ends with `leave` or `let_be`, or raises."""
     with transaction.atomic():
-        runs = load(commit(Statement(SEIZE, {"id": task_id}))[0])
-        if not runs:
-            raise Missing(_("There is no such task."))
-        yield runs[0]
+        yield _only(commit(Statement(SEIZE, {"id": task_id}))[0])
+
+
+def let_be() -> None:
+    """Inside `seized`: puts the task back as it was."""
+    transaction.set_rollback(True)
 
 
 def reconsider(policy_number: int) -> None:
@@ -141,4 +164,10 @@ def reconsider(policy_number: int) -> None:
 
 def peek(task_id: UUID) -> Run:
     """A run to read from, that holds no lease and must not be committed."""
-    return load(fetch(Statement(f"SELECT {COLUMNS} FROM workflows_task WHERE id = :id", {"id": task_id}))[0])[0]
+    return _only(fetch(Statement(f"SELECT {COLUMNS} FROM workflows_task WHERE id = :id", {"id": task_id}))[0])
+
+
+def _only(rows: list[Row]) -> Run:
+    if not rows:
+        raise Missing(_("There is no such task."))
+    return load(rows)[0]

@@ -1,22 +1,28 @@
 """The ways in which a task lets go without ending."""
 
+import logging
+import random
 from datetime import timedelta
-from typing import Any
 
 from django.db import transaction
 
 from approvals.decisions.decision import Decision
 from approvals.limits import ledger
 from approvals.reviews import lifecycle
+from approvals.reviews.models import ReviewState
 from core.cases.actions import closing, open_case
 from core.runtime.backoff import backoff
 from core.runtime.queues import queues
+from integrations.services.failures import Resting, VendorFailure
 from workflows.engine import store
 from workflows.engine.run import Run
 from workflows.engine.states import Status, StepStatus, Wait
 
+log = logging.getLogger(__name__)
+
 QUEUE = "tasks"
-OWN_CASES = {Wait.MISSING_INPUT, Wait.STALLED, Wait.UNKNOWN_OUTCOME}
+MAX_TRIES = 10
+OWN_CASES = {Wait.MISSING_INPUT, Wait.STALLED, Wait.UNKNOWN_OUTCOME, Wait.INCONSISTENT}
 TIME_TO_WRITE = timedelta(hours=1)
 
 
@@ -49,25 +55,60 @@ def go_on(run: Run) -> None:
 
 
 def ask_a_person(run: Run, what: Wait, cause: str, detail: str = "", *, delay: float | None = None) -> None:
-    """Without a `delay`, the task next wakes when it expires."""
-    task = run.task
+    """Without a `delay`, the task next wakes when it expires. One that cannot undo its writes never does."""
+    task, deadline = run.task, None
+    if what == Wait.STALLED and task.undoing:
+        what = Wait.INCONSISTENT
+        log.error("Task %s is inconsistent: %s", task.id, cause)
+    elif delay is None:
+        delay, deadline = run.seconds_left, run.expires_at
     if task.waiting_for != what:
         wait_for(run, what)
         run.step("person", StepStatus.WAITING, cause)
         run.audit("task.needs_person", {"kind": what, "cause": cause, "detail": detail})
     task.tries = 0
     with transaction.atomic():
-        store.leave(run, run.seconds_left if delay is None else delay)
-        case: dict[str, Any] = {"customer_id": task.customer_id, "cause": cause, "detail": detail}
-        open_case(kind=what, origin=str(task.id), deadline=run.expires_at if delay is None else None, **case)
+        store.leave(run, delay)
+        open_case(
+            kind=what, origin=str(task.id), customer_id=task.customer_id, cause=cause, detail=detail, deadline=deadline
+        )
 
 
-def retry(run: Run, *, tries: int, allowed: int, cause: str, detail: str) -> None:
-    """Waits 2, 4, 8 s off the worker, and then asks a person."""
-    if tries > allowed:
-        ask_a_person(run, Wait.STALLED, cause, detail)
+def retry(run: Run, failure: VendorFailure, cause: str, *, tries: int, allowed: int) -> None:
+    """Waits 2, 4, 8 s off the worker, and then asks a person. A wait for a vendor's breaker is not a try."""
+    if isinstance(failure, Resting):
+        run.task.tries = max(run.task.tries - 1, 0)
+        store.leave(run, max(failure.seconds, 1) * random.uniform(1, 2))
+    elif tries > allowed:
+        ask_a_person(run, Wait.STALLED, cause, failure.detail)
     else:
         store.leave(run, backoff(tries))
+
+
+def for_subjects(run: Run, subjects: set[str]) -> bool:
+    """Lets go, and says so, unless our records of these were loaded before the facts and show no write under way."""
+    assert run.standing
+    task = run.task
+    if not subjects <= set(task.subjects):
+        task.subjects = sorted(subjects)
+        look_again(run)
+    elif not any(run.standing.is_busy(subject) for subject in subjects):
+        return False
+    elif task.tries < MAX_TRIES:
+        store.leave(run, backoff(task.tries, first=0.25, longest=30))
+    else:
+        ask_a_person(run, Wait.STALLED, "subject_busy")
+    return True
+
+
+def for_resume(run: Run, tool: str) -> None:
+    """Held for as long as the pause lasts: it does not expire meanwhile."""
+    if run.task.waiting_for != Wait.PAUSE:
+        wait_for(run, Wait.PAUSE)
+        run.step("pause", StepStatus.WAITING)
+        run.audit("task.held", {"tool": tool})
+    run.task.paused_tool, run.task.tries = tool, 0
+    store.leave(run, run.seconds_left if run.review and run.review.state == ReviewState.OPEN else None)
 
 
 def for_review(run: Run, decision: Decision) -> None:

@@ -1,0 +1,55 @@
+"""The pause switch. Reads, denials and reviews go on; a task that would write is held until it is lifted."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from core.audit.history import chain_of
+from core.audit.trail import SYSTEM, record
+from core.errors import Conflict, Declined
+from core.identity import roles
+from core.identity.models import User
+from core.runtime.sql import Statement, commit, fetch
+from tools import registry
+from workflows.engine.loading import PAUSED
+from workflows.engine.models import Pause
+
+PAUSE = "workflows.pause_writes"
+
+FREED = """
+SELECT id FROM workflows_task
+WHERE paused_tool IS NOT NULL AND paused_tool NOT IN (SELECT tool FROM workflows_pause) LIMIT 500
+"""
+LET_GO = f"""
+WITH freed AS MATERIALIZED ({FREED} FOR UPDATE SKIP LOCKED)
+UPDATE workflows_task SET due_at = db_now(0), paused_tool = NULL WHERE id IN (SELECT id FROM freed)
+"""
+
+
+@transaction.atomic
+def pause(tool: str = Pause.EVERY_TOOL, *, reason: str, by: User | None) -> None:
+    """No gate that begins after this commits lets the tool's writes through. `by` is None for a command."""
+    if by:
+        roles.require(by, PAUSE)
+    if tool != Pause.EVERY_TOOL and tool not in registry.writes:
+        raise Declined(_("There is no write tool %(name)s.") % {"name": tool})
+    switch = Pause(tool=tool, reason=reason, by=by)
+    switch._history_user = by  # type: ignore[attr-defined]
+    switch.save()
+
+
+@transaction.atomic
+def resume(tool: str = Pause.EVERY_TOOL, *, reason: str, by: User | None) -> None:
+    if by:
+        roles.require(by, PAUSE)
+    switch = Pause.objects.select_for_update().filter(tool=tool).first()
+    if switch is None:
+        raise Conflict(_("That is not paused."))
+    record(chain_of(switch), "pause.lifted", by.actor if by else SYSTEM, {"reason": reason})
+    switch._history_user, switch._change_reason = by, reason[:100]  # type: ignore[attr-defined]
+    switch.delete()
+
+
+def let_go() -> None:
+    """Makes due the tasks that no pause holds any more. Found by state, so none is missed."""
+    if all(row["tool"] != Pause.EVERY_TOOL for row in fetch(PAUSED)[0]) and any(fetch(Statement(FREED))):
+        commit(Statement(LET_GO))
