@@ -12,7 +12,7 @@ from integrations.transport.caller import Caller
 from tests.support.database import commits
 from tests.support.shop import outcome, together
 from workflows.definitions import catalog
-from workflows.engine import road, store
+from workflows.engine import road, store, waiting
 from workflows.engine.models import Effect, Task
 from workflows.engine.states import EFFECT_TRANSITIONS, TASK_TRANSITIONS, EffectState, Status, moved
 
@@ -24,7 +24,9 @@ def test_an_automatic_refund_takes_the_whole_road(shop):
     road_taken = ["check_params", "query_order", "validate", "critic_check", "create_refund", "notify"]
     assert task["steps"] == [{"name": name, "status": "succeeded"} for name in road_taken]
     assert shop.messages() == ["Your refund of 59.00 CNY for order ORD-1 has been issued."]
-    assert [len(shop.sandbox.requests(call)) for call in ("get_order", "critic", "refund")] == [1, 1, 1]
+    assert [len(shop.sandbox.requests(call)) for call in ("get_order", "critic", "refund")] == [2, 1, 1], (
+        "read before and after"
+    )
     assert shop.refunds() == ["59.00"]
 
 
@@ -112,7 +114,7 @@ def test_a_live_worker_keeps_its_lease(shop):
 
 def test_a_task_that_keeps_killing_its_worker_goes_to_a_person(shop):
     task = shop.ann.ask(shop.order(), "59.00")
-    for _ in range(road.MAX_TRIES):
+    for _ in range(waiting.MAX_TRIES):
         assert store.claim(1)
         shop.clock.advance(store.LEASE_SECONDS + 1)
     assert (outcome(shop.ann.see(task)), Case.objects.get().cause, shop.refunds()) == (REVIEW, "keeps_failing", [])
