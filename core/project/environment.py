@@ -20,7 +20,6 @@ class Environment(BaseSettings):
     secret_key: str = ""
     debug: bool = False
     allowed_hosts: Words = ["127.0.0.1", "localhost", "[::1]"]
-    time_zone: str = "UTC"
     apps: Words = []
     queue: str = "countersign"
     concurrency: PositiveInt = 32

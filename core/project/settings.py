@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 import dj_database_url
-from django.utils.translation import gettext_lazy as _
 
+from core.project import console
 from core.project.environment import Environment
 
 env = Environment()
@@ -25,9 +25,8 @@ INSTALLED_APPS = [
     "approvals",
     "workflows",
     *env.apps,
-    "unfold",
-    "unfold.contrib.simple_history",
-    "django.contrib.admin",
+    "unfold.apps.BasicAppConfig",
+    "core.console.apps.ConsoleConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -67,7 +66,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "libraries": {"console": "core.console.tags"},
         },
     }
 ]
@@ -112,7 +112,8 @@ SIMPLE_HISTORY_REVERT_DISABLED = True
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
-TIME_ZONE = env.time_zone
+# The admin shows times in the zone of the policy in force.
+TIME_ZONE = "UTC"
 
 CELERY_BROKER_URL = env.broker_url
 EMBEDDED_BROKER = env.broker_url.startswith("memory:")
@@ -141,7 +142,8 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
-UNFOLD = {"SITE_TITLE": _("Countersign"), "SITE_HEADER": _("Countersign")}
+UNFOLD = console.UNFOLD
+CONSOLE = console.CONSOLE
 
 LOGGING = {
     "version": 1,

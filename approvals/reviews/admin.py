@@ -1,0 +1,136 @@
+from typing import Any, NamedTuple
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from approvals.reviews import answering, background, explaining, lifecycle, origins, presenting, worklist
+from approvals.reviews.answering import DECIDE
+from approvals.reviews.forms import AnswerForm, ApproveForm, EditForm, RejectForm
+from approvals.reviews.models import Review, ReviewState
+from core.cases.actions import WORK
+from core.cases.admin import AssigningAdmin
+from core.console.actions import Done, action
+from core.console.base import Context
+from core.console.forms import ActionForm
+from core.console.lists import HOME_SIZE, Item, Need, page_of, search_term
+from core.errors import Conflict
+from core.identity import roles
+from core.identity.models import User
+
+TABS = {
+    "mine": gettext_lazy("Mine"),
+    "unassigned": gettext_lazy("Unassigned"),
+    "all": gettext_lazy("All"),
+    "decided": gettext_lazy("Decided"),
+}
+
+
+class Row(NamedTuple):
+    review: Review
+    reasons: list[str]
+    group: tuple[str, int] | None
+    """The heading and size of the group that this row begins."""
+
+
+def _is_open(review: Review, user: User) -> bool:
+    return review.status == ReviewState.OPEN
+
+
+def _is_approvable(review: Review, user: User) -> bool:
+    return _is_open(review, user) and all(answer.by_id != user.pk for answer in review.approvals)
+
+
+@admin.register(Review)
+class ReviewAdmin(AssigningAdmin):
+    list_template = "approvals/queue.html"
+    detail_template = "approvals/review.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Review]:
+        return lifecycle.loaded()
+
+    def listing(self, request: Any) -> Context:
+        user, term = request.user, search_term(request)
+        tab = request.GET["tab"] if request.GET.get("tab") in TABS else "all"
+        reviews = worklist.decided() if tab == "decided" else worklist.waiting().filter(worklist.tabs(user)[tab])
+        reviews = reviews.filter(worklist.matching(term))
+        grouped = request.GET.get("by") == "cause" and tab != "decided"
+        sizes = worklist.counts_by_cause(reviews) if grouped else {}
+        page = page_of(request, reviews.order_by("case__cause", *worklist.URGENT_FIRST) if grouped else reviews)
+        rows = []
+        for review in page.rows:
+            size = sizes.pop(review.case.cause, None)
+            group = (presenting.cause(review.decision), size) if size else None
+            rows.append(Row(review, explaining.reasons(review.decision), group))
+        counts, works = worklist.counts(user), roles.may(user, WORK)
+        tabs = [(name, label, counts.get(name)) for name, label in TABS.items() if works or name != "mine"]
+        return {"page": page, "rows": rows, "tabs": tabs, "tab": tab, "term": term, "grouped": grouped, "works": works}
+
+    def detail(self, request: HttpRequest, review: Review) -> Context:
+        decision, answers = review.decision, list(review.answers.all())
+        return {
+            "review": review,
+            "findings": presenting.findings(decision),
+            "facts": presenting.facts(decision),
+            "claims": presenting.claims(decision),
+            "consequences": presenting.consequences(decision),
+            "refunds": background.recent_refunds(review),
+            "rejections": background.rejections(review),
+            "answers": answers,
+            "voided": [answer for answer in answers if answer.voided_at],
+            "editors": [answer.by for answer in answers if answer.edited],
+            "approved_by_me": any(answer.by_id == request.user.pk for answer in review.approvals),
+            "task_link": origins.provider.link(review.origin),
+        }
+
+    def needs(self, user: User) -> Need | None:
+        if not roles.may(user, DECIDE):
+            return None
+        reviews = worklist.for_person(user)
+        items = [
+            Item(
+                str(each), self.url("change", each), _("; ").join(explaining.reasons(each.decision)), each.case.deadline
+            )
+            for each in reviews[:HOME_SIZE]
+        ]
+        return Need(_("Reviews to decide"), self.url(), reviews.count(), items, _("No review is waiting for you."))
+
+    @action(gettext_lazy("Claim next"), WORK, on_list=True, key="n", tone="primary")
+    def claim_next(self, form: ActionForm) -> Done:
+        if review := worklist.claim_next(by=form.user):
+            return Done(_("It is yours."), self.url("change", review))
+        raise Conflict(_("No unassigned review is waiting for you."))
+
+    @action(gettext_lazy("Approve"), DECIDE, form=ApproveForm, when=_is_approvable, key="a", tone="primary")
+    def approve(self, form: ApproveForm) -> Done:
+        return self._answer(form, approves=True)
+
+    @action(gettext_lazy("Edit and approve"), DECIDE, form=EditForm, when=_is_open, key="e")
+    def edit(self, form: EditForm) -> Done:
+        return self._answer(form, approves=True)
+
+    @action(gettext_lazy("Reject"), DECIDE, form=RejectForm, when=_is_open, key="r", tone="danger")
+    def reject(self, form: RejectForm) -> Done:
+        return self._answer(form, approves=False)
+
+    def _answer(self, form: AnswerForm, *, approves: bool) -> Done:
+        given = form.cleaned_data
+        review = answering.answer(
+            form.subject.pk,
+            approves=approves,
+            digest=given["digest"],
+            comment=given["comment"],
+            changes=form.changes(),
+            by=form.user,
+        )
+        if not approves:
+            said = _("Rejected: %(action)s.")
+        elif review.state == ReviewState.OPEN:
+            said = _("Your approval is recorded, and another is needed: %(action)s.")
+        else:
+            said = _("Approved: %(action)s.")
+        if following := worklist.after(form.subject, by=form.user):
+            return Done(f"{said % {'action': review}} {_('Here is the next review.')}", self.url("change", following))
+        return Done(said % {"action": review}, self.url())

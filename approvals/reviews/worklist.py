@@ -1,0 +1,67 @@
+"""The review queue: what waits, for whom, and what a supervisor takes next."""
+
+from typing import Any
+
+from django.db.models import Count, F, Q, QuerySet
+from django.utils import timezone
+
+from approvals.reviews import lifecycle
+from approvals.reviews.models import CASE_KIND, Answer, Review, ReviewState
+from core.cases import actions as cases
+from core.identity.models import User
+
+URGENT_FIRST = ("case__deadline", "case__opened_at", "pk")
+
+
+def _waits() -> Q:
+    return Q(state=ReviewState.OPEN, case__closed_at=None, case__deadline__gte=timezone.now())
+
+
+def _approved_by(user: User) -> QuerySet[Answer, Any]:
+    return Answer.objects.filter(by=user, approves=True, voided_at=None, review__state=ReviewState.OPEN).values(
+        "review"
+    )
+
+
+def tabs(user: User) -> dict[str, Q]:
+    return {"mine": Q(case__assignee=user), "unassigned": Q(case__assignee=None), "all": Q()}
+
+
+def waiting() -> QuerySet[Review]:
+    return lifecycle.loaded().filter(_waits()).order_by(*URGENT_FIRST)
+
+
+def decided() -> QuerySet[Review]:
+    return lifecycle.loaded().exclude(_waits()).order_by(F("case__closed_at").desc(nulls_first=True), "pk")
+
+
+def counts(user: User) -> dict[str, int]:
+    return Review.objects.filter(_waits()).aggregate(**{name: Count("pk", filter=q) for name, q in tabs(user).items()})
+
+
+def counts_by_cause(reviews: QuerySet[Review]) -> dict[str, int]:
+    return dict(reviews.prefetch_related(None).order_by().values_list("case__cause").annotate(Count("pk")))
+
+
+def matching(term: str) -> Q:
+    return Q(subject=f"order:{term}") | Q(case__customer_id=term) if term else Q()
+
+
+def for_person(user: User) -> QuerySet[Review]:
+    """What they can answer: their own first, then what nobody has."""
+    theirs = waiting().filter(Q(case__assignee=user) | Q(case__assignee=None)).exclude(pk__in=_approved_by(user))
+    return theirs.order_by(F("case__assignee_id").asc(nulls_last=True), *URGENT_FIRST)
+
+
+def claim_next(*, by: User) -> Review | None:
+    answerable = Review.objects.filter(state=ReviewState.OPEN).exclude(pk__in=_approved_by(by))
+    case = cases.claim_next(among=Q(kind=CASE_KIND, pk__in=answerable.values("case")), by=by)
+    return case.review if case else None
+
+
+def after(answered: Review, *, by: User) -> Review | None:
+    """The next is claimed only for someone who had claimed the last, so a passer-by takes nothing off the queue."""
+    following = for_person(by).first()
+    if following and following.case.assignee_id is None and answered.case.assignee_id == by.pk:
+        return claim_next(by=by)
+    return following

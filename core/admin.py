@@ -1,0 +1,3 @@
+from core.identity.admin import PersonAdmin, ServiceKeyAdmin
+
+__all__ = ["PersonAdmin", "ServiceKeyAdmin"]

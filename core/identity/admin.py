@@ -1,0 +1,129 @@
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from django.apps import apps
+from django.contrib import admin
+from django.contrib.auth import update_session_auth_hash
+from django.db.models import F, Q
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core.console import wording
+from core.console.actions import SUPERUSER, Done, action
+from core.console.base import ConsoleAdmin, Context
+from core.console.lists import page_of, search_term
+from core.identity import keys, people
+from core.identity.forms import NewKeyForm, NewPersonForm, PasswordForm, PersonForm, RevokeForm
+from core.identity.models import Scope, ServiceKey, User
+from core.identity.roles import Role
+
+MANAGE_KEYS = "core.manage_servicekey"
+
+
+def _labels(choices: Any, given: Iterable[str]) -> str:
+    names = set(given)
+    return _(", ").join(str(label) for name, label in choices if name in names) or _("none")
+
+
+def _roles(person: User) -> str:
+    return _labels(Role.choices, (group.name for group in person.groups.all()))
+
+
+def _person(person: Any, roles: str) -> dict[str, str]:
+    """`person` may be a historical record."""
+    return {
+        _("Username"): person.username,
+        _("Given name"): person.first_name,
+        _("Family name"): person.last_name,
+        _("Email address"): person.email,
+        _("Roles"): roles,
+        _("Superuser"): wording.yes_or_no(person.is_superuser),
+        _("May sign in"): wording.yes_or_no(person.is_active and person.is_staff),
+    }
+
+
+def _key(key: Any) -> dict[str, str]:
+    return {
+        _("Name"): key.name,
+        _("Starts with"): key.prefix,
+        _("What it may do"): _labels(Scope.choices, key.scopes),
+        _("Revoked"): wording.moment(key.revoked_at) if key.revoked_at else _("no"),
+    }
+
+
+@admin.register(User)
+class PersonAdmin(ConsoleAdmin):
+    list_template = "core/people.html"
+    detail_template = "console/record.html"
+
+    def listing(self, request: HttpRequest) -> Context:
+        term = search_term(request)
+        found = Q.create(
+            [(f"{name}__icontains", term) for name in ("username", "first_name", "last_name", "email")], Q.OR
+        )
+        page = page_of(
+            request, User.objects.filter(found).order_by("-is_active", "username").prefetch_related("groups")
+        )
+        return {"page": page, "term": term, "rows": [(person, _roles(person)) for person in page.rows]}
+
+    def detail(self, request: HttpRequest, person: User) -> Context:
+        last = wording.moment(person.last_login) if person.last_login else _("never")
+        return {"values": _person(person, _roles(person)) | {_("Last signed in"): last}}
+
+    def versions(self, person: User) -> list[tuple[Any, dict[str, str]]]:
+        held = defaultdict(list)
+        memberships = apps.get_model("core.HistoricalUser_groups").objects.filter(user_id=person.pk)
+        for record_id, role in memberships.values_list("history_id", "group__name"):
+            held[record_id].append(role)
+        records = person.history.select_related("history_user").order_by("history_id")
+        return [(each, _person(each, _labels(Role.choices, held[each.history_id]))) for each in records]
+
+    @action(gettext_lazy("Add a person"), SUPERUSER, form=NewPersonForm, on_list=True, own_page=True, tone="primary")
+    def add(self, form: NewPersonForm) -> Done:
+        person = people.add(**form.details, by=form.user)
+        return Done(_("%(person)s has been added.") % {"person": person}, self.url("change", person))
+
+    @action(gettext_lazy("Edit"), SUPERUSER, form=PersonForm, own_page=True, tone="primary")
+    def edit(self, form: PersonForm) -> Done:
+        people.change(form.subject, **form.details, by=form.user)
+        return Done(_("Saved."))
+
+    @action(gettext_lazy("Set a password"), SUPERUSER, form=PasswordForm)
+    def password(self, form: PasswordForm) -> Done:
+        people.set_password(form.subject, form.cleaned_data["password"], by=form.user)
+        if form.subject == form.user:
+            update_session_auth_hash(form.request, form.subject)
+        return Done(_("The password is set."))
+
+
+@admin.register(ServiceKey)
+class ServiceKeyAdmin(ConsoleAdmin):
+    list_template = "core/keys.html"
+    detail_template = "console/record.html"
+
+    def listing(self, request: HttpRequest) -> Context:
+        page = page_of(request, ServiceKey.objects.order_by(F("revoked_at").desc(nulls_first=True), "-pk"))
+        return {"page": page, "rows": [(key, _labels(Scope.choices, key.scopes)) for key in page.rows]}
+
+    def detail(self, request: HttpRequest, key: ServiceKey) -> Context:
+        return {"values": _key(key) | {_("Created"): wording.moment(key.created_at)}}
+
+    def versions(self, key: ServiceKey) -> list[tuple[Any, dict[str, str]]]:
+        return [(each, _key(each)) for each in key.history.select_related("history_user").order_by("history_id")]
+
+    @action(gettext_lazy("Create a key"), MANAGE_KEYS, form=NewKeyForm, on_list=True, tone="primary")
+    def create(self, form: NewKeyForm) -> HttpResponse:
+        key, secret = keys.create_key(**form.cleaned_data, by=form.user)
+        # Shown in this reply and not after a redirect, so that no cookie or session ever holds it.
+        return self.render(
+            form.request, "core/key_created.html", key, {"secret": secret, "address": self.url("change", key)}
+        )
+
+    @action(
+        gettext_lazy("Revoke"), MANAGE_KEYS, form=RevokeForm, when=lambda key, user: not key.revoked_at, tone="danger"
+    )
+    def revoke(self, form: RevokeForm) -> Done:
+        keys.revoke_key(form.subject, by=form.user)
+        return Done(_("The key is revoked."))

@@ -1,0 +1,55 @@
+// Dialogs and keys. A letter only opens a dialog: it takes Ctrl+Enter, which nobody types by chance, to confirm it.
+(() => {
+  const open = (dialog) => {
+    dialog.showModal();
+    const field = dialog.querySelector("[aria-invalid=true]") ?? dialog.querySelector(".cs-field :is(input, select, textarea)");
+    field?.focus();
+    if (field?.type === "text") field.select();
+  };
+
+  document.addEventListener("click", ({ target }) => {
+    const opener = target.closest("[data-opens]");
+    if (opener) open(document.getElementById(opener.dataset.opens));
+    target.closest("[data-closes]")?.closest("dialog").close();
+  });
+
+  document.addEventListener("keydown", (event) => {
+    if (event.isComposing) return;
+    const dialog = document.querySelector(".cs-dialog[open]");
+    if (dialog) {
+      if (event.key !== "Enter") return;
+      const confirms = event.ctrlKey || event.metaKey;
+      // A held key must not confirm the dialog that it has just opened.
+      if (confirms || event.repeat) event.preventDefault();
+      if (confirms && !event.repeat) dialog.querySelector("form").requestSubmit();
+      return;
+    }
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target.closest("input, select, textarea") || !/^[a-z]$/i.test(event.key)) return;
+    const button = document.querySelector(`[aria-keyshortcuts="${event.key.toLowerCase()}"]`);
+    if (button) {
+      event.preventDefault();
+      button.click();
+    }
+  });
+
+  // A double click sends once.
+  document.addEventListener("submit", (event) => {
+    const form = event.target;
+    if (form.method !== "post" || !form.closest(".cs-page")) return;
+    if (form.hasAttribute("data-sent")) event.preventDefault();
+    form.toggleAttribute("data-sent", true);
+    // Released again, in case the person stopped the page from loading or came back to it.
+    setTimeout(() => form.removeAttribute("data-sent"), 5000);
+  });
+
+  // Alpine hides the page until it has started, and nothing hidden can take the focus.
+  window.addEventListener("load", () => {
+    const address = document.querySelector("[data-address]")?.dataset.address;
+    // Reloading the answer to a POST then reads the page, and does not act again.
+    if (address) history.replaceState(null, "", address);
+    const dialog = document.querySelector("dialog[data-reopen]");
+    if (dialog) open(dialog);
+    else document.querySelector(".cs-form-page [aria-invalid=true]")?.focus();
+  });
+})();

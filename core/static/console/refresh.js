@@ -1,0 +1,39 @@
+// A page whose body has data-refresh="seconds" replaces it that often, unless the person is in the middle of something.
+(() => {
+  const body = () => document.querySelector("#page-body[data-refresh]");
+
+  const isBusy = (region) =>
+    document.hidden ||
+    !getSelection().isCollapsed ||
+    region.querySelector("dialog[open], form[data-sent], :is(input, select, textarea, button):focus, :is(a, button):active");
+
+  const replace = (region, fresh) => {
+    const link = region.querySelector("a:focus")?.getAttribute("href");
+    for (const { id } of region.querySelectorAll("details[open][id]")) fresh.querySelector(`#${id}`)?.setAttribute("open", "");
+    region.replaceWith(fresh);
+    if (link) fresh.querySelector(`a[href="${CSS.escape(link)}"]`)?.focus({ preventScroll: true });
+  };
+
+  const read = async () => {
+    try {
+      const response = await fetch(location.href, { signal: AbortSignal.timeout(20000) });
+      // A session that has ended gives the sign-in page, which has no such element.
+      return response.ok && new DOMParser().parseFromString(await response.text(), "text/html").getElementById("page-body");
+    } catch {
+      return null;
+    }
+  };
+
+  const refresh = async () => {
+    if (!isBusy(body())) {
+      const fresh = await read();
+      document.querySelector("[data-refresh-failed]").hidden = Boolean(fresh);
+      if (fresh && !isBusy(body())) replace(body(), fresh);
+    }
+    schedule();
+  };
+
+  const schedule = () => body() && setTimeout(refresh, body().dataset.refresh * 1000);
+
+  document.addEventListener("DOMContentLoaded", schedule);
+})();

@@ -1,0 +1,31 @@
+"""The banners and the time zone of every admin page. `core.project.console` names these."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from approvals.policy.current import in_force
+from core.console.wording import humanised
+from integrations.services import backends
+
+SERVICES = {
+    "orders": gettext_lazy("orders"),
+    "refunds": gettext_lazy("refunds"),
+    "messages": gettext_lazy("customer messages"),
+    "model": gettext_lazy("the critic"),
+}
+
+
+def time_zone() -> str:
+    policy = in_force()
+    return policy.document.time_zone if policy else "UTC"
+
+
+def no_policy() -> tuple[str, str] | None:
+    if in_force():
+        return None
+    return "bad", _("No policy is in force, so every request for a write fails. Business and legal must sign one.")
+
+
+def simulation() -> tuple[str, str] | None:
+    names = [str(SERVICES.get(name) or humanised(name)) for name in backends.simulated()]
+    return ("info", _("Simulated, not real: %(services)s.") % {"services": _(", ").join(names)}) if names else None
