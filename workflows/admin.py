@@ -1,4 +1,4 @@
-from workflows.console.cases import CaseAdmin
-from workflows.console.tasks import TaskAdmin
+from importlib import import_module
 
-__all__ = ["CaseAdmin", "TaskAdmin"]
+for name in ("console.cases", "console.tasks", "books.admin", "proof.admin"):
+    import_module(f"workflows.{name}")

@@ -19,5 +19,6 @@ class WorkflowsConfig(AppConfig):
         from approvals.reviews import origins
         from workflows.calls.reviewing import TaskOrigins
 
-        import_module("workflows.engine.queue")
+        for name in ("engine.queue", "books.wiring", "proof.wiring"):
+            import_module(f"workflows.{name}")
         origins.provider = TaskOrigins()

@@ -1,0 +1,1 @@
+"""Imported when the app is ready: registers what `proof` adds to the core."""
