@@ -1,6 +1,8 @@
 from typing import Any
 
+import psycopg
 from django.conf import settings
+from django.core import checks
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -13,17 +15,35 @@ def add_data_dir(parser: CommandParser) -> None:
     parser.add_argument("--data-dir", metavar="DIR", help="the folder of the embedded database and secrets")
 
 
-def require_secret() -> None:
-    if not settings.HAS_SECRET_KEY:
-        raise CommandError("Set COUNTERSIGN_SECRET_KEY to a long random text, the same for every process.")
+def require_checks() -> None:
+    """Django's system checks, with one line for each error and no frame around them."""
+    if errors := [found.msg for found in checks.run_checks() if found.is_serious() and not found.is_silenced()]:
+        raise CommandError("\n".join(errors))
+
+
+def require_connection() -> None:
+    """Outside the pool, which would try for ten seconds and then not say why it failed."""
+    if connection.vendor == "postgresql":
+        try:
+            psycopg.connect(**connection.get_connection_params()).close()
+        except psycopg.Error as error:
+            raise CommandError(f"Cannot connect to DATABASE_URL: {str(error).splitlines()[0]}") from None
 
 
 def require_database() -> None:
     if connection.vendor == "sqlite" and not settings.DATABASE_FILE.exists():
-        raise CommandError(f"There is no database at {settings.DATABASE_FILE}. Give --data-dir or DATABASE_URL.")
+        raise CommandError(
+            f"There is no database at {settings.DATABASE_FILE}. "
+            "Give --data-dir or DATABASE_URL, or make one with: countersign setup"
+        )
+    require_connection()
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        raise CommandError("The database is empty or from an older version. Run: countersign migrate")
+        if executor.loader.applied_migrations:
+            raise CommandError("The database is from an older version. Run: countersign migrate")
+        raise CommandError(
+            "The database is empty. Run: countersign setup (or, for the tables alone, countersign migrate)"
+        )
 
 
 class Command(BaseCommand):

@@ -9,12 +9,23 @@ usage: countersign COMMAND [--data-dir DIR] ...
 
   demo            run the web app, a worker and the sandbox, with demo data
   sandbox         run the simulated vendors alone
+
+  setup           prepare an empty database, with the first people and service key
   serve           run the API and the admin
   worker          run a worker
+  migrate         bring the database up to this version
+  check --deploy  check the settings for production
+
+  pause           hold every write, or one tool's
+  resume          lift a pause
+  restored        after a restore: pause writes, and take in what the vendors did since
+  reconcile       compare our records with the vendors'
+
   policy export   print the policy in force
   policy check    check a policy file and print its digest
   policy import   make a draft from a policy file
-  audit verify    check the audit log's hash chains
+  audit verify    check the audit log's hash chains and seals
+  audit ...       the audit log's other actions; see `countersign audit --help`
 
 `countersign COMMAND --help` describes one. `countersign help` lists Django's too."""
 
@@ -33,10 +44,10 @@ def main() -> None:
     from django.core.management import execute_from_command_line
     from pydantic import ValidationError
 
-    from core.project.environment import Environment
+    from core.project.environment import Environment, explain
 
     try:
         Environment()
     except ValidationError as error:
-        sys.exit("\n".join(f"COUNTERSIGN_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors()))
+        sys.exit(explain(error))
     execute_from_command_line(["countersign", *arguments])

@@ -1,18 +1,28 @@
 """The wiring that engineers own. Vendors' settings are read by `integrations`."""
 
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, PositiveInt
+import dj_database_url
+from pydantic import BeforeValidator, Field, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+PREFIX = "COUNTERSIGN_"
 Words = Annotated[
     list[str], NoDecode, BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
 ]
 
 
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower().rpartition(".")[2] == "localhost"
+
+
 class Environment(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="COUNTERSIGN_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, hide_input_in_errors=True)
 
     database_url: str = Field("", validation_alias="DATABASE_URL")
     broker_url: str = Field("memory://localhost", validation_alias="BROKER_URL")
@@ -20,8 +30,53 @@ class Environment(BaseSettings):
     secret_key: str = ""
     debug: bool = False
     allowed_hosts: Words = ["127.0.0.1", "localhost", "[::1]"]
+    https: bool | None = None
+    trust_proxy: bool = False
+    hsts_seconds: PositiveInt = 365 * 24 * 3600
+    csrf_origins: Words = []
     apps: Words = []
     queue: str = "countersign"
     concurrency: PositiveInt = 32
     database_connections: PositiveInt = 16
     token_seconds: PositiveInt = 900
+
+    @property
+    def https_only(self) -> bool:
+        """Unless told, plain HTTP is for an installation that answers to loopback names alone."""
+        return not all(map(_is_loopback, self.allowed_hosts)) if self.https is None else self.https
+
+    @field_validator("database_url")
+    @classmethod
+    def _names_a_database(cls, url: str) -> str:
+        try:
+            known = url.startswith(("postgres://", "postgresql://", "sqlite://")) and dj_database_url.parse(url)["NAME"]
+        except ValueError:
+            known = False
+        if url and not known:
+            raise ValueError("Give postgres://user:password@host/name, with special characters percent-encoded.")
+        return url
+
+    @field_validator("broker_url")
+    @classmethod
+    def _names_a_broker(cls, url: str) -> str:
+        if not url.startswith(("redis://", "rediss://", "amqp://", "amqps://", "memory://")):
+            raise ValueError("Give a URL that starts with redis://, rediss://, amqp:// or amqps://.")
+        return url
+
+    @field_validator("allowed_hosts")
+    @classmethod
+    def _are_bare_names(cls, hosts: list[str]) -> list[str]:
+        if not hosts or any("/" in host or ":" in host.rpartition("]")[2] for host in hosts):
+            raise ValueError("Give host names with no scheme or port, such as countersign.example.com.")
+        return hosts
+
+
+def explain(error: ValidationError) -> str:
+    """A line for each wrong variable. Never its value, which may hold a password."""
+    lines = []
+    for found in error.errors():
+        name = str(found["loc"][0])
+        lines.append(
+            f"{name if name.isupper() else PREFIX + name.upper()}: {found['msg'].removeprefix('Value error, ')}"
+        )
+    return "\n".join(lines)

@@ -11,12 +11,18 @@ env = Environment()
 
 DATA_DIR = env.data_dir.resolve()
 SECRET_KEY_FILE = DATA_DIR / "secret_key"
-SECRET_KEY = env.secret_key or (SECRET_KEY_FILE.read_text() if SECRET_KEY_FILE.exists() else "")
+SECRET_KEY = env.secret_key or (SECRET_KEY_FILE.read_text().strip() if SECRET_KEY_FILE.exists() else "")
 HAS_SECRET_KEY = bool(SECRET_KEY)
 DEBUG = env.debug
 ALLOWED_HOSTS = env.allowed_hosts
 WORKER_CONCURRENCY = env.concurrency
 CUSTOMER_TOKEN_SECONDS = env.token_seconds
+
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = env.https_only
+SECURE_HSTS_SECONDS = env.hsts_seconds if env.https_only else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = env.https_only
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if env.trust_proxy else None
+CSRF_TRUSTED_ORIGINS = env.csrf_origins
 
 INSTALLED_APPS = [
     "core",
@@ -39,6 +45,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "core.project.probes.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -91,10 +98,22 @@ if database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
+    database["ENGINE"] = "core.runtime.postgresql"
     database["OPTIONS"] = {
-        "pool": {"min_size": 1, "max_size": env.database_connections, "timeout": 10},
+        "pool": {
+            "min_size": 1,
+            "max_size": env.database_connections,
+            "timeout": 10,
+            # The pool's waits between tries double without limit, so have it give up early and begin again.
+            "reconnect_timeout": 2,
+            "reconnect_failed": lambda pool: pool.check(),
+        },
         "prepare_threshold": 5,
         "connect_timeout": 5,
+        # A server that vanished without a word, as in a failover, is noticed in seconds and not in hours.
+        "keepalives_idle": 5,
+        "keepalives_interval": 2,
+        "tcp_user_timeout": 15_000,
         # An intent must be on disk before its send, and a frozen process must not keep its locks.
         "options": "-c synchronous_commit=on -c idle_in_transaction_session_timeout=15s",
     } | database.get("OPTIONS", {})

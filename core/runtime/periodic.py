@@ -7,7 +7,6 @@ from collections.abc import Callable
 from django.db import connection
 
 from core.runtime import sql
-from core.runtime.queues import queues
 
 Job = Callable[[], None]
 log = logging.getLogger(__name__)
@@ -31,11 +30,3 @@ def repeat(job: Job, stop: threading.Event) -> None:
         finally:
             sql.release()
     connection.close()
-
-
-@every(0.5)
-def sweep() -> None:
-    """Wakes the workers for whatever is due or past its lease."""
-    for queue in queues.values():
-        if queue.is_due():
-            queue.wake()

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from celery import shared_task
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 
 from core.runtime import sql
 
@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 queues: dict[str, "Queue[Any]"] = {}
 
 COALESCE_SECONDS = 0.01
+SWEEP_SECONDS = 0.5
 
 
 class Queue(Generic[T]):
@@ -32,10 +33,9 @@ class Queue(Generic[T]):
         run: Callable[[T], None],
     ) -> None:
         self.name, self.is_due, self._claim, self._run = name, is_due, claim, run
+        self.woken = threading.Event()
         self._changed = threading.Condition()
         self._running: dict[int, T] = {}
-        self._draining = self._look_again = self._paused = False
-        self._threads = ThreadPoolExecutor(settings.WORKER_CONCURRENCY, f"countersign-{name}")
         self._wanted = threading.Event()
         self._publisher: threading.Thread | None = None
         queues[name] = self
@@ -58,41 +58,44 @@ class Queue(Generic[T]):
                 drain.apply_async((self.name,), retry=False)
             except Exception as error:
                 log.warning(
-                    "The broker is not taking wake-ups (%s). The sweeper will repeat them.",
+                    "The broker is not taking wake-ups (%s). Workers find the work when they sweep.",
                     type(error).__name__,
                 )
                 time.sleep(1)
             time.sleep(COALESCE_SECONDS)
 
-    def drain(self) -> None:
-        """Starts due items until none is left. One thread of a process does this at a time."""
-        with self._changed:
-            self._look_again = True
-            if self._draining:
-                return
-            self._draining = True
-        try:
-            while room := self._wait_for_room():
-                items = self._claim(room)
-                with self._changed:
-                    self._look_again |= len(items) == room
-                    for item in items:
-                        self._running[id(item)] = item
-                        self._threads.submit(self._run_and_leave, item)
-        except BaseException:
+    def work(self, stop: threading.Event) -> None:
+        """Starts what is due when woken, and sweeps when not, so it needs no broker to make progress.
+
+        Once `stop` is set it claims nothing more, and returns when what it has claimed has finished.
+        """
+        with ThreadPoolExecutor(settings.WORKER_CONCURRENCY, f"countersign-{self.name}") as threads:
+            while not stop.is_set():
+                woken = self.woken.wait(SWEEP_SECONDS)
+                self.woken.clear()
+                try:
+                    if not stop.is_set() and (woken or self.is_due()):
+                        self._start_due(threads, stop)
+                except Exception:
+                    log.exception("The %s queue could not be read, and will be again.", self.name)
+                    stop.wait(SWEEP_SECONDS)
+                finally:
+                    sql.release()
+        connection.close()
+
+    def _start_due(self, threads: ThreadPoolExecutor, stop: threading.Event) -> None:
+        while (room := self._wait_for_room()) and not stop.is_set():
+            items = self._claim(room)
             with self._changed:
-                self._draining = False
-                self._changed.notify_all()
-            raise
+                for item in items:
+                    self._running[id(item)] = item
+                    threads.submit(self._run_and_leave, item)
+            if len(items) < room:
+                return
 
     def _wait_for_room(self) -> int:
-        """Gives 0, having stepped down as drainer, when there is no reason to look again."""
         with self._changed:
-            self._changed.wait_for(lambda: len(self._running) < settings.WORKER_CONCURRENCY)
-            self._draining = self._look_again and not self._paused
-            self._look_again = False
-            self._changed.notify_all()
-            return settings.WORKER_CONCURRENCY - len(self._running) if self._draining else 0
+            return self._changed.wait_for(lambda: settings.WORKER_CONCURRENCY - len(self._running))
 
     def _run_and_leave(self, item: T) -> None:
         try:
@@ -117,16 +120,9 @@ class Queue(Generic[T]):
         with self._changed:
             return list(self._running.values())
 
-    def resume(self) -> None:
-        self._paused = False
-
-    def pause(self) -> None:
-        """Claims nothing more, and returns when what was claimed has finished."""
-        with self._changed:
-            self._paused = True
-            self._changed.wait_for(lambda: not self._running and not self._draining)
-
 
 @shared_task(name="countersign.drain", ignore_result=True)
 def drain(name: str) -> None:
-    queues[name].drain()
+    # During an upgrade, a newer process may name a queue that this one does not have.
+    if name in queues:
+        queues[name].woken.set()

@@ -1,10 +1,11 @@
-"""A Celery worker and the periodic jobs, beside whatever else the process does."""
+"""The queues, the periodic jobs and a Celery consumer, beside whatever else the process does."""
 
+import logging
 import os
-import signal
 import socket
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
@@ -13,44 +14,56 @@ from celery import current_app
 from core.runtime import periodic
 from core.runtime.queues import queues
 
+log = logging.getLogger(__name__)
+
+RESTART_SECONDS = 5
+JOB_GRACE_SECONDS = 3
+
 
 def _consume() -> None:
-    try:
+    """Celery reconnects by itself. It ends on what it takes to be final, such as a refused login."""
+    while True:
         current_app.WorkController(
             hostname=f"countersign-{os.getpid()}@{socket.gethostname()}",
-            pool_cls="threads",
-            # One drainer for each queue, and one thread to pass on further wake-ups.
-            concurrency=len(queues) + 1,
+            # A wake-up only sets a flag for its queue, which has the threads.
+            pool_cls="solo",
             without_heartbeat=True,
             without_mingle=True,
             without_gossip=True,
         ).start()
-    finally:
-        # A process that can no longer be woken must not look alive to its supervisor.
-        if threading.main_thread().is_alive():
-            os.kill(os.getpid(), signal.SIGTERM)
+        log.error("The broker's consumer ended, and will start again. Until then this worker only sweeps.")
+        time.sleep(RESTART_SECONDS)
+
+
+def _started(target: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=target, args=arguments, daemon=True)
+    thread.start()
+    return thread
 
 
 @cache
 def _start_consumer() -> None:
-    threading.Thread(target=_consume, name="countersign-celery", daemon=True).start()
+    _started(_consume)
 
 
 @contextmanager
 def working() -> Iterator[None]:
     """On leaving, finishes what it has claimed, so that a planned stop leaves no outcome unknown."""
-    stop = threading.Event()
-    timers = [threading.Thread(target=periodic.repeat, args=(job, stop), daemon=True) for job in periodic.jobs]
-    for queue in queues.values():
-        queue.resume()
+    stop_claiming, stop_jobs = threading.Event(), threading.Event()
     _start_consumer()
-    for timer in timers:
-        timer.start()
+    timers = [_started(periodic.repeat, job, stop_jobs) for job in periodic.jobs]
+    claimers = [_started(queue.work, stop_claiming) for queue in queues.values()]
     try:
         yield
     finally:
+        stop_claiming.set()
         for queue in queues.values():
-            queue.pause()
-        stop.set()
+            queue.woken.set()
+        for claimer in claimers:
+            claimer.join()
+        # Only now, since one of the jobs renews the leases of the work that was finishing.
+        stop_jobs.set()
+        # A job is safe to cut short, so a long one does not hold up the stop.
+        ends = time.monotonic() + JOB_GRACE_SECONDS
         for timer in timers:
-            timer.join()
+            timer.join(max(ends - time.monotonic(), 0))

@@ -7,31 +7,34 @@ from typing import TypeVar, cast
 from django.core.exceptions import ImproperlyConfigured
 
 from integrations.services import registry
-from integrations.services.chat import ModelClient
 from integrations.services.failures import NotNow
-from integrations.services.orders import OrderClient
+from integrations.services.messages import MessageClient
 from integrations.services.refunds import RefundClient
 from integrations.services.registry import SERVICES, Backend, NotConfigured
 
 T = TypeVar("T")
 
+WRITERS = (RefundClient, MessageClient)
 
-def _is_simulated(contract: type, source: Callable[[type], Backend]) -> bool:
-    with suppress(NotConfigured, ImproperlyConfigured):
-        return source(contract).simulated
-    return False
+
+def _names(source: Callable[[type], Backend], *, simulated: bool) -> list[str]:
+    """Of the services that have a backend of this sort."""
+    names = []
+    for contract, service in SERVICES.items():
+        with suppress(NotConfigured, ImproperlyConfigured):
+            if source(contract).simulated == simulated:
+                names.append(service.name)
+    return names
 
 
 def vetted(contract: type, source: Callable[[type], Backend]) -> Backend:
-    """The backend, unless it pays real money on a simulation's facts or verdict."""
+    """The backend, unless it would pay real money, or write to real customers, beside a simulation."""
     backend = source(contract)
-    if contract is RefundClient and not backend.simulated:
-        mixed = [SERVICES[other].name for other in (OrderClient, ModelClient) if _is_simulated(other, source)]
-        if mixed:
-            raise ImproperlyConfigured(
-                f"The refund backend is real, and these are a mock or the sandbox: {', '.join(mixed)}. "
-                "A simulation must not inform or approve a real refund."
-            )
+    if contract in WRITERS and not backend.simulated and (mixed := _names(source, simulated=True)):
+        raise ImproperlyConfigured(
+            f"Refunds or messages are real, and these are a mock or the sandbox: {', '.join(mixed)}. "
+            "A simulation must not inform or approve a real write, or stand in for telling the customer of one."
+        )
     return backend
 
 
@@ -51,7 +54,12 @@ def client(contract: Callable[..., T]) -> T:
 
 def simulated() -> list[str]:
     """The names of the services that are on a mock or the sandbox."""
-    return [service.name for contract, service in SERVICES.items() if _is_simulated(contract, _cached)]
+    return _names(_cached, simulated=True)
+
+
+def real() -> list[str]:
+    """The names of the services that reach a real vendor."""
+    return _names(_cached, simulated=False)
 
 
 def reset() -> None:

@@ -21,10 +21,15 @@ KEY_NAME = "countersign demo"
 PEOPLE = {role.value: role for role in Role} | {"supervisor2": Role.SUPERVISOR}
 
 
+def is_demo_database() -> bool:
+    """By the first key, since anyone may give a later one the same name."""
+    return ServiceKey.objects.order_by("pk").values_list("name", flat=True).first() == KEY_NAME
+
+
 def require_demo_database() -> None:
     """The demo's worker would send a real database's open tasks to the sandbox, and call them paid."""
     in_use = User.objects.exists() or ServiceKey.objects.exists() or Policy.objects.exists()
-    if in_use and not ServiceKey.objects.filter(name=KEY_NAME).exists():
+    if in_use and not is_demo_database():
         raise Conflict("This database is in use, and not by a demo. Give the demo an empty one.")
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 from contextlib import ExitStack
 from typing import Any
 
@@ -11,7 +10,8 @@ from django.core.management import CommandError, call_command
 
 from core.formats.private_files import write_private
 from core.identity import keys
-from core.runtime import server, sql, worker
+from core.management import base, data_folder
+from core.runtime import server, serving
 from integrations.sandbox import wiring
 from integrations.sandbox.control import Control, ControlError
 from integrations.sandbox.server import Sandbox
@@ -41,9 +41,13 @@ Ctrl-C stops it."""
 def run(*, port: int, sandbox_port: int, sandbox_url: str | None) -> None:
     folder = settings.DATA_DIR
     port = server.free_port(HOST, port)
-    _prepare_folder()
+    data_folder.create()
+    # Other programs take this file to mean that the demo answers.
+    (folder / "demo.json").unlink(missing_ok=True)
+    base.require_connection()
     call_command("migrate", verbosity=0, skip_checks=True)
     cast.require_demo_database()
+    data_folder.keep_secret(prefix=data_folder.DEMO_SECRET)
     with ExitStack() as running:
         if sandbox_url is None:
             sandbox = Sandbox(sandbox_port, folder)
@@ -54,26 +58,13 @@ def run(*, port: int, sandbox_port: int, sandbox_url: str | None) -> None:
             running.callback(sandbox.stop)
         os.environ.update(wiring.environment(sandbox_url))
         backends.reset()
+        base.require_checks()
         facts = {"url": f"http://{HOST}:{port}", "sandbox_url": sandbox_url.rstrip("/")}
         try:
             facts |= _seed(Control(sandbox_url), facts["url"])
         except ControlError as error:
             raise CommandError(str(error)) from None
-        sql.release()
-        running.enter_context(worker.working())
-        server.serve(HOST, port, lambda: _announce(facts))
-
-
-def _prepare_folder() -> None:
-    try:
-        settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # Other programs take this file to mean that the demo answers.
-        (settings.DATA_DIR / "demo.json").unlink(missing_ok=True)
-        if not settings.HAS_SECRET_KEY:
-            settings.SECRET_KEY = secrets.token_urlsafe(48)
-            write_private(settings.SECRET_KEY_FILE, settings.SECRET_KEY)
-    except OSError as error:
-        raise CommandError(f"Cannot use {settings.DATA_DIR} as the data folder: {error.strerror}") from None
+        serving.serve(HOST, port, with_worker=True, on_ready=lambda: _announce(facts))
 
 
 def _seed(sandbox: Control, url: str) -> dict[str, Any]:

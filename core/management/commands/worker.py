@@ -5,18 +5,20 @@ from typing import Any
 from django.core.management import CommandParser
 
 from core.management import base
+from core.project import startup
 from core.runtime import sql, worker
 
 
 class Command(base.Command):
     help = "Run a worker. On SIGTERM it finishes what it has claimed."
+    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         base.add_data_dir(parser)
 
     def handle(self, **options: Any) -> None:
-        base.require_secret()
-        base.require_database()
+        startup.require_broker()
+        startup.require_fit()
         sql.release()
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
