@@ -2,20 +2,29 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from datetime import datetime
+from typing import Any, Literal, TypeVar
 
 from core.formats.money import Money, exponent
 from integrations.mocks import faults
+from integrations.mocks.records import RefundRecord
 from integrations.mocks.world import Body, World
 from integrations.services import deadline
 from integrations.services.chat import SIMULATED_MODEL, Completion, ModelClient
 from integrations.services.failures import NotFound, NotNow, Refused, Unknown
 from integrations.services.messages import MessageClient
 from integrations.services.orders import Order, OrderClient
-from integrations.services.refunds import RefundClient, require_payable
+from integrations.services.refunds import RefundClient, VendorRefund, require_payable
 from integrations.services.writes import Offer, Receipt
 
 T = TypeVar("T")
+
+STATES: dict[str, Literal["applied", "accepted", "refused"]] = {
+    "applied": "applied",
+    "pending": "accepted",
+    "failed": "refused",
+    "reversed": "refused",
+}
 
 
 def _call(operation: Callable[[Body], T], body: Body) -> T:
@@ -31,6 +40,22 @@ def _call(operation: Callable[[Body], T], body: Body) -> T:
         raise kind(f"the mock answered with code {error.code}: {error}") from None
     except (TimeoutError, faults.ServerError, faults.Dropped, faults.Canned) as error:
         raise Unknown(f"no readable reply from the mock: {type(error).__name__}") from None
+
+
+def _receipt(refund: RefundRecord) -> Receipt:
+    return Receipt(state=STATES[refund.state], reference=refund.reference)
+
+
+def _listed(refund: RefundRecord) -> VendorRefund:
+    return VendorRefund(
+        reference=refund.reference,
+        key=refund.key,
+        order_id=refund.order_id,
+        money=Money(amount=refund.amount, currency=refund.currency),
+        state=STATES[refund.state],
+        at=refund.at,
+        changed_at=refund.changed_at,
+    )
 
 
 @dataclass
@@ -56,17 +81,28 @@ class MockRefunds(RefundClient):
             "currency": money.currency,
             "reason": reason,
         }
-        return Receipt(state="applied", reference=_call(self.world.refund, body).reference)
+        return _receipt(_call(self.world.refund, body))
 
     def find_refund(self, *, key: str, order_id: str) -> Receipt | None:
         try:
-            entry = _call(self.world.find_refund, {"requestKey": key, "orderId": order_id})
+            return _receipt(_call(self.world.find_refund, {"requestKey": key, "orderId": order_id}))
         except NotFound:
             return None
         except Refused as refusal:
             # Refusing to look says nothing of the refund.
             raise Unknown(refusal.detail) from None
-        return Receipt(state="applied", reference=entry.reference)
+
+    def list_refunds(self, since: datetime, until: datetime) -> list[VendorRefund]:
+        span = {"createdFrom": since.isoformat(), "createdBefore": until.isoformat()}
+        found: list[VendorRefund] = []
+        cursor: int | None = 0
+        while cursor is not None:
+            try:
+                page, cursor = _call(self.world.list_refunds, {**span, "cursor": cursor})
+            except Refused as refusal:
+                raise Unknown(refusal.detail) from None
+            found += map(_listed, page)
+        return found
 
 
 @dataclass

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from core.formats.text import Identifier
 
 LANDING_SECONDS = 30
+LONGEST_PENDING_SECONDS = 366 * 86400
 
 BAD_REQUEST = 1001
 NO_SUCH_ORDER = 1004
@@ -16,7 +17,7 @@ NO_SUCH_REFUND = 1005
 REFUSED = 2001
 CANNOT_CANCEL = 2002
 
-Operation = Literal["token", "get_order", "refund", "find_refund", "cancel_order", "critic", "notify"]
+Operation = Literal["token", "get_order", "refund", "find_refund", "list_refunds", "cancel_order", "critic", "notify"]
 
 
 class BusinessError(Exception):
@@ -43,20 +44,24 @@ class Fault(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     operation: Operation
-    fault: Literal["error_before", "error_after", "drop_after", "delay", "refuse", "reply"]
+    fault: Literal["error_before", "error_after", "drop_after", "delay", "refuse", "reply", "pending"]
     times: int = Field(default=1, ge=1, strict=True)
     order_id: Identifier | None = None
-    seconds: float | None = Field(default=None, ge=0, le=LANDING_SECONDS)
+    seconds: float | None = Field(default=None, ge=0, le=LONGEST_PENDING_SECONDS)
     text: str | None = None
 
     @model_validator(mode="after")
     def _options_fit(self) -> Self:
-        if (self.fault == "delay") != (self.seconds is not None):
-            raise ValueError("A delay needs seconds, and no other fault takes them.")
+        if self.fault != "pending" and (self.fault == "delay") != (self.seconds is not None):
+            raise ValueError("A delay needs seconds, pending may have them, and no other fault takes them.")
+        if self.fault == "delay" and (self.seconds or 0) > LANDING_SECONDS:
+            raise ValueError(f"A delay is at most {LANDING_SECONDS} seconds.")
+        if self.fault == "pending" and self.operation != "refund":
+            raise ValueError("Only a refund can be pending.")
         if self.fault != "refuse" and (self.fault == "reply") != (self.text is not None):
             raise ValueError("A reply needs text, a refusal may have it, and no other fault takes it.")
-        if self.operation == "token" and self.order_id:
-            raise ValueError("A token request is about no order, so leave order_id out.")
+        if self.operation in ("token", "list_refunds") and self.order_id:
+            raise ValueError(f"A {self.operation} request is about no order, so leave order_id out.")
         return self
 
 

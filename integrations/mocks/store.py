@@ -3,10 +3,14 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from threading import RLock
+from typing import Any
 
-from integrations.mocks.records import Entry, OrderRecord
+from pydantic import TypeAdapter
+
+from integrations.mocks.records import Entry, OrderRecord, RefundRecord
 
 # WAL with NORMAL loses no commit when the process is killed, and spares a flush for each call.
 SCHEMA = """
@@ -14,11 +18,24 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS orders (order_id TEXT PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS ledger (
-    number INTEGER PRIMARY KEY, operation TEXT NOT NULL, order_id TEXT, amount TEXT, key TEXT NOT NULL
+    number INTEGER PRIMARY KEY, operation TEXT NOT NULL, order_id TEXT, amount TEXT, key TEXT
 );
 CREATE INDEX IF NOT EXISTS ledger_by_order ON ledger (order_id);
 CREATE INDEX IF NOT EXISTS ledger_by_key ON ledger (key);
+CREATE TABLE IF NOT EXISTS refunds (
+    number INTEGER PRIMARY KEY, order_id TEXT NOT NULL, key TEXT, at REAL NOT NULL, settles_at REAL,
+    record TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS refunds_by_order ON refunds (order_id);
+CREATE INDEX IF NOT EXISTS refunds_due ON refunds (settles_at) WHERE settles_at IS NOT NULL;
 """
+
+_refund = TypeAdapter(RefundRecord)
+
+
+def _matching(asked: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    given = {column: value for column, value in asked.items() if value is not None}
+    return " AND ".join(f"{column} = :{column}" for column in given) or "1", given
 
 
 class Store:
@@ -42,7 +59,7 @@ class Store:
         with self._lock:
             self._db.execute("REPLACE INTO orders VALUES (?, ?)", [order.order_id, order.model_dump_json()])
 
-    def append(self, operation: str, order_id: str | None, amount: str | None, key: str) -> Entry:
+    def append(self, operation: str, order_id: str | None, amount: str | None, key: str | None) -> Entry:
         row = (operation, order_id, amount, key)
         with self._lock:
             cursor = self._db.execute("INSERT INTO ledger VALUES (NULL, ?, ?, ?, ?)", row)
@@ -52,12 +69,39 @@ class Store:
     def entries(
         self, *, operation: str | None = None, order_id: str | None = None, key: str | None = None
     ) -> list[Entry]:
-        asked = {"operation": operation, "order_id": order_id, "key": key}
-        given = {column: value for column, value in asked.items() if value is not None}
-        where = " AND ".join(f"{column} = :{column}" for column in given) or "1"
+        where, given = _matching({"operation": operation, "order_id": order_id, "key": key})
         with self._lock:
             rows = self._db.execute(f"SELECT * FROM ledger WHERE {where} ORDER BY number", given).fetchall()
         return [Entry(*row) for row in rows]
+
+    def next_refund(self) -> int:
+        with self._lock:
+            return self._db.execute("SELECT coalesce(max(number), 0) + 1 FROM refunds").fetchone()[0]
+
+    def put_refund(self, refund: RefundRecord) -> RefundRecord:
+        times = (refund.at.timestamp(), refund.settles_at and refund.settles_at.timestamp())
+        row = (refund.number, refund.order_id, refund.key, *times, _refund.dump_json(refund).decode())
+        with self._lock:
+            self._db.execute("REPLACE INTO refunds VALUES (?, ?, ?, ?, ?, ?)", row)
+        return refund
+
+    def refunds(
+        self, *, number: int | None = None, order_id: str | None = None, key: str | None = None
+    ) -> list[RefundRecord]:
+        where, given = _matching({"number": number, "order_id": order_id, "key": key})
+        return self._refunds(f"{where} ORDER BY number", given)
+
+    def refunds_due(self, now: datetime) -> list[RefundRecord]:
+        return self._refunds("settles_at <= ? ORDER BY settles_at", [now.timestamp()])
+
+    def refunds_between(self, since: datetime, until: datetime, *, after: int, count: int) -> list[RefundRecord]:
+        values = [after, since.timestamp(), until.timestamp(), count]
+        return self._refunds("number > ? AND at >= ? AND at < ? ORDER BY number LIMIT ?", values)
+
+    def _refunds(self, where: str, values: Any) -> list[RefundRecord]:
+        with self._lock:
+            rows = self._db.execute(f"SELECT record FROM refunds WHERE {where}", values).fetchall()
+        return [_refund.validate_json(row[0]) for row in rows]
 
     def close(self) -> None:
         with self._lock:

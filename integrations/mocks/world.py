@@ -5,21 +5,22 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from threading import Event, Lock
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from core.errors import Invalid
-from core.formats.money import TOO_LARGE
-from integrations.mocks import faults, records
+from core.errors import Declined, Invalid
+from integrations.mocks import faults, records, refunds
 from integrations.mocks.faults import BusinessError, Canned, Dropped, Fault, Operation, ServerError
-from integrations.mocks.records import Entry, OrderRecord
+from integrations.mocks.records import Entry, OrderRecord, RefundRecord
 from integrations.mocks.store import Store
 from integrations.services.chat import SIMULATED_MODEL, Completion
 
 KEPT_REQUESTS = 1000
+PAGE_SIZE = 100
 VERDICT = json.dumps({"verdict": "approve", "reason": "Simulated critic: no model looked at this request."})
 
 Body = dict[str, Any]
@@ -53,15 +54,24 @@ class World:
         self._closed.set()
         self._store.close()
 
+    @contextmanager
+    def _up_to_date(self) -> Iterator[None]:
+        """A transaction in which every pending refund whose time has come is applied."""
+        with self._store.transaction():
+            refunds.settle_due(self._store)
+            yield
+
     # Control. The arguments and results are those of the sandbox's control API.
 
     def orders(self, orders: Any) -> None:
         checked = _orders.validate_python(orders)
-        with self._store.transaction():
+        with self._up_to_date():
             for order in checked:
                 self._store.put(order)
 
     def effects(self, order_id: str | None = None, operation: str | None = None) -> list[Body]:
+        with self._up_to_date():
+            entries = self._store.entries(order_id=order_id, operation=operation)
         return [
             {
                 "operation": entry.operation,
@@ -69,8 +79,35 @@ class World:
                 "amount": entry.amount,
                 "key": entry.key,
             }
-            for entry in self._store.entries(order_id=order_id, operation=operation)
+            for entry in entries
         ]
+
+    def refunds(self, order_id: str | None = None) -> list[Body]:
+        with self._up_to_date():
+            return [refund.shown() for refund in self._store.refunds(order_id=order_id)]
+
+    def dashboard_refund(self, order_id: str, amount: Any, **options: Any) -> Body:
+        return self.add_refund({"order_id": order_id, "amount": amount, **options})
+
+    def add_refund(self, refund: Any) -> Body:
+        asked = records.DashboardRefund.model_validate(refund)
+        try:
+            with self._up_to_date():
+                order = self._order(asked.order_id)
+                made = refunds.make(
+                    self._store, order, asked.amount, order.currency, None, at=asked.at, pending=asked.pending
+                )
+        except BusinessError as error:
+            raise Declined(str(error)) from None
+        return made.shown()
+
+    def settle(self, reference: str, state: str) -> Body:
+        return self.add_settlement({"reference": reference, "state": state})
+
+    def add_settlement(self, settlement: Any) -> Body:
+        asked = records.Settlement.model_validate(settlement)
+        with self._up_to_date():
+            return refunds.settle(self._store, asked.reference, asked.state).shown()
 
     def requests(self, operation: str | None = None) -> list[Body]:
         with self._lock:
@@ -88,7 +125,7 @@ class World:
     # The vendors' operations.
 
     @contextmanager
-    def receiving(self, operation: Operation, body: Body) -> Iterator[None]:
+    def receiving(self, operation: Operation, body: Body) -> Iterator[Fault | None]:
         """Records the request, and plays the next fault around the block that carries it out."""
         with self._lock:
             for listing in (operation, None):
@@ -104,7 +141,7 @@ class World:
             case Fault(fault="delay", seconds=seconds) if self._closed.wait(seconds):
                 raise Dropped
         try:
-            yield
+            yield fault
         finally:
             match fault:
                 case Fault(fault="error_after"):
@@ -118,25 +155,36 @@ class World:
         raise BusinessError(faults.NO_SUCH_ORDER, "No such order.")
 
     def get_order(self, body: Body) -> OrderRecord:
-        with self.receiving("get_order", body):
+        with self.receiving("get_order", body), self._up_to_date():
             return self._order(_read(records.OrderCall, body).order_id)
 
-    def refund(self, body: Body) -> Entry:
+    def refund(self, body: Body) -> RefundRecord:
         """The hard kind of endpoint: it pays a repeated key again, and more than the order is worth."""
-        with self.receiving("refund", body), self._store.transaction():
+        with self.receiving("refund", body) as fault, self._up_to_date():
             call = _read(records.RefundCall, body)
             order = self._order(call.order_id)
-            if (refunded := order.refunded + call.amount) >= TOO_LARGE:
-                raise BusinessError(faults.BAD_REQUEST, "The order's total would have more than 12 digits.")
-            self._store.put(order.model_copy(update={"refunded": refunded}))
-            return self._store.append("refund", order.order_id, str(call.amount), call.request_key)
+            pending = fault is not None and fault.fault == "pending"
+            seconds = fault.seconds if fault and pending else None
+            settles_at = None if seconds is None else datetime.now(UTC) + timedelta(seconds=seconds)
+            return refunds.make(
+                self._store, order, call.amount, call.currency, call.request_key, pending=pending, settles_at=settles_at
+            )
 
-    def find_refund(self, body: Body) -> Entry:
-        with self.receiving("find_refund", body):
+    def find_refund(self, body: Body) -> RefundRecord:
+        with self.receiving("find_refund", body), self._up_to_date():
             call = _read(records.KeyedCall, body)
-            if found := self._store.entries(operation="refund", key=call.request_key, order_id=call.order_id):
+            if found := self._store.refunds(key=call.request_key, order_id=call.order_id):
                 return found[0]
             raise BusinessError(faults.NO_SUCH_REFUND, "No such refund.")
+
+    def list_refunds(self, body: Body) -> tuple[list[RefundRecord], int | None]:
+        """A page, and the cursor of the next one."""
+        with self.receiving("list_refunds", body), self._up_to_date():
+            call = _read(records.ListCall, body)
+            found = self._store.refunds_between(
+                call.created_from, call.created_before, after=call.cursor, count=PAGE_SIZE + 1
+            )
+        return found[:PAGE_SIZE], found[PAGE_SIZE - 1].number if len(found) > PAGE_SIZE else None
 
     def cancel_order(self, body: Body) -> Entry:
         with self.receiving("cancel_order", body), self._store.transaction():

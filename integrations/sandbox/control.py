@@ -25,6 +25,17 @@ class Control:
     def effects(self, order_id: str | None = None, operation: str | None = None) -> list[dict[str, Any]]:
         return self._call("GET", "effects", order_id=order_id, operation=operation)
 
+    def refunds(self, order_id: str | None = None) -> list[dict[str, Any]]:
+        """Every refund, whatever its state."""
+        return self._call("GET", "refunds", order_id=order_id)
+
+    def dashboard_refund(self, order_id: str, amount: Any, **options: Any) -> dict[str, Any]:
+        return self._call("POST", "refunds", {"order_id": order_id, "amount": amount, **options})
+
+    def settle(self, reference: str, state: str) -> dict[str, Any]:
+        """A pending refund becomes `applied` or `failed`, and an applied one `reversed`."""
+        return self._call("POST", "settlements", {"reference": reference, "state": state})
+
     def requests(self, operation: str | None = None) -> list[dict[str, Any]]:
         return self._call("GET", "requests", operation=operation)
 

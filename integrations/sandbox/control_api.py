@@ -19,6 +19,12 @@ class EffectsQuery(BaseModel):
     operation: Literal["refund", "cancel_order", "notify"] | None = None
 
 
+class RefundsQuery(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    order_id: str | None = None
+
+
 class RequestsQuery(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -35,6 +41,9 @@ def routes(world: World) -> Routes:
         # The ledger can be long and holds no Decimal, so it takes the faster writer.
         return Outgoing(200, json.dumps(world.effects(query.order_id, query.operation)))
 
+    def refunds(request: Incoming) -> Outgoing:
+        return Outgoing(200, json.dumps(world.refunds(RefundsQuery.model_validate(request.query).order_id)))
+
     def requests(request: Incoming) -> Outgoing:
         return Outgoing.json(world.requests(RequestsQuery.model_validate(request.query).operation))
 
@@ -49,6 +58,9 @@ def routes(world: World) -> Routes:
     return {
         ("POST", "/_control/orders"): put_orders,
         ("GET", "/_control/effects"): effects,
+        ("GET", "/_control/refunds"): refunds,
+        ("POST", "/_control/refunds"): lambda request: Outgoing.json(world.add_refund(request.json_object())),
+        ("POST", "/_control/settlements"): lambda request: Outgoing.json(world.add_settlement(request.json_object())),
         ("GET", "/_control/requests"): requests,
         ("POST", "/_control/faults"): add_fault,
         ("DELETE", "/_control/faults"): clear_faults,

@@ -30,10 +30,11 @@ orders:
       placed_at: data.placedAt
       biz_type_code: data.bizTypeCode
       tags: data.productTags
+      payment_reference: data.paymentId
 
 refunds:
   offer: {look_up: true, landing_seconds: 30}
-  statuses: {SUCCESS: applied}
+  statuses: {SUCCESS: applied, PROCESSING: accepted, FAILED: refused, REVERSED: refused}
   refund:
     request:
       method: POST
@@ -53,6 +54,22 @@ refunds:
       - {code: 1005, means: none}
     record: data
     fields: {reference: refundId, status: refundStatus, key: requestKey, order_id: orderId}
+  list_refunds:
+    request:
+      method: GET
+      path: /oms/refund-records
+      query: {createdFrom: $since, createdBefore: $until, cursor: $cursor}
+    records: data.items
+    paging: {next_cursor: data.nextCursor, more: data.hasMore}
+    fields:
+      reference: refundId
+      key: requestKey
+      order_id: orderId
+      amount: amount
+      currency: currency
+      status: refundStatus
+      created_at: createdAt
+      changed_at: updatedAt
 
 messages:
   send:

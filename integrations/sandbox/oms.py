@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from integrations.mocks.faults import REFUSED, BusinessError
-from integrations.mocks.records import Entry
+from integrations.mocks.records import RefundRecord
 from integrations.mocks.world import Body, World
 from integrations.sandbox.routing import Incoming, Outgoing, Routes
 from integrations.sandbox.wiring import CLIENT_ID, CLIENT_SECRET
@@ -17,15 +17,19 @@ from integrations.sandbox.wiring import CLIENT_ID, CLIENT_SECRET
 TOKEN_SECONDS = 3600
 BASIC = "Basic " + base64.b64encode(f"{CLIENT_ID}:{CLIENT_SECRET}".encode()).decode()
 STATUSES = {"paid": "PAID", "shipped": "IN_TRANSIT", "delivered": "SIGNED", "canceled": "CANCELLED"}
+REFUND_STATUSES = {"applied": "SUCCESS", "pending": "PROCESSING", "failed": "FAILED", "reversed": "REVERSED"}
 
 
-def _refund(entry: Entry) -> dict[str, Any]:
+def _refund(refund: RefundRecord) -> dict[str, Any]:
     return {
-        "refundId": entry.reference,
-        "requestKey": entry.key,
-        "orderId": entry.order_id,
-        "amount": entry.amount,
-        "refundStatus": "SUCCESS",
+        "refundId": refund.reference,
+        "requestKey": refund.key,
+        "orderId": refund.order_id,
+        "amount": str(refund.amount),
+        "currency": refund.currency,
+        "refundStatus": REFUND_STATUSES[refund.state],
+        "createdAt": refund.at.isoformat(),
+        "updatedAt": refund.changed_at.isoformat(),
     }
 
 
@@ -40,6 +44,7 @@ class Oms:
             ("GET", "/oms/orders/*"): self._order,
             ("POST", "/oms/refunds"): lambda request: _refund(world.refund(request.json_object())),
             ("GET", "/oms/refunds"): lambda request: _refund(world.find_refund(request.query)),
+            ("GET", "/oms/refund-records"): self._refunds,
             ("POST", "/oms/cancellations"): lambda request: {
                 "cancellationId": world.cancel_order(request.json_object()).reference
             },
@@ -75,6 +80,10 @@ class Oms:
         except BusinessError as error:
             return Outgoing.json({"code": error.code, "message": str(error), "data": None})
 
+    def _refunds(self, request: Incoming) -> dict[str, Any]:
+        page, cursor = self._world.list_refunds(request.query)
+        return {"items": list(map(_refund, page)), "hasMore": cursor is not None, "nextCursor": cursor}
+
     def _order(self, request: Incoming) -> dict[str, Any]:
         order = self._world.get_order({"orderId": request.tail})
         fields = {
@@ -87,5 +96,6 @@ class Oms:
             "placedAt": order.placed_at.isoformat() if order.placed_at else None,
             "bizTypeCode": order.biz_type_code,
             "productTags": order.tags,
+            "paymentId": order.payment_reference,
         }
         return {name: value for name, value in fields.items() if value is not None}

@@ -26,6 +26,8 @@ class Order(BaseModel):
     placed_at: AwareDatetime | None = None
     biz_type_code: Identifier | None = None
     tags: tuple[Identifier, ...] | None = None
+    payment_reference: Identifier | None = None
+    """The payment provider's id of the payment that a refund goes back to."""
 
 
 class OrderClient(ABC):

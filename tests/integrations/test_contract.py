@@ -2,14 +2,16 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
+import time_machine
 
+from core.errors import Declined
 from core.formats.money import Money
 from integrations.mocks.backend import world
-from integrations.sandbox.control import Control
+from integrations.sandbox.control import Control, ControlError
 from integrations.services import deadline
 from integrations.services.backends import client
 from integrations.services.chat import ModelClient
@@ -43,6 +45,11 @@ def find_refund(key="k", order_id="A"):
     return client(RefundClient).find_refund(key=key, order_id=order_id)
 
 
+def list_refunds(since=None, until=None):
+    now = datetime.now(UTC)
+    return client(RefundClient).list_refunds(since or now - timedelta(days=1), until or now + timedelta(days=1))
+
+
 def notify(key="k", order_id="A"):
     client(MessageClient).send(key=key, customer_id="ann", text="已退款 $59", order_id=order_id)
 
@@ -61,13 +68,14 @@ def test_an_order_comes_back_as_it_was_put(vendor):
         "placed_at": datetime(2026, 3, 22, 1, 2, 3, 4, tzinfo=UTC),
         "biz_type_code": "BRAND_WAREHOUSE",
         "tags": ["home", "010"],
+        "payment_reference": "4200001234202603221234567890",
     }
     vendor.orders([given | {"amount": "19.99"}])
     assert get_order("C") == Order(paid=Decimal("19.99"), **given)
 
 
 def test_what_the_vendor_leaves_out_is_none(vendor):
-    absent = dict.fromkeys(["biz_type_code", "tags", "placed_at"])
+    absent = dict.fromkeys(["biz_type_code", "tags", "placed_at", "payment_reference"])
     vendor.orders([{"order_id": "A", "customer_id": "ann", "amount": "1.00"} | absent])
     assert get_order().model_dump(include=set(absent)) == absent
 
@@ -158,13 +166,13 @@ def test_a_failed_write_is_sorted_and_not_repeated(vendor, write, fault, options
     assert (len(vendor.requests(write.__name__)), len(vendor.effects())) == (1, applied)
 
 
-@pytest.mark.parametrize("read", [get_order, find_refund, critic])
+@pytest.mark.parametrize("read", [get_order, find_refund, list_refunds, critic])
 def test_a_failed_read_is_never_taken_for_an_answer(vendor, read):
     for fault in ("error_before", "error_after", "drop_after", "refuse"):
         vendor.fault(read.__name__, fault)
         with pytest.raises((Refused, Unknown)) as failure:
             read()
-        assert failure.type is (Refused if fault == "refuse" and read is not find_refund else Unknown)
+        assert failure.type is (Refused if fault == "refuse" and read in (get_order, critic) else Unknown)
 
 
 @pytest.mark.parametrize("text", ["", "{}", "null", "[]", '{"code": 0}', '{"code": 0, "data": []}'])
@@ -201,3 +209,58 @@ def test_a_fault_waits_for_its_order_and_runs_out(vendor):
     vendor.clear_faults()
     refund()
     assert [effect["order_id"] for effect in vendor.effects()] == ["A", "B", "A"]
+
+
+def test_the_list_has_our_refunds_and_those_made_in_the_dashboard(vendor):
+    assert list_refunds() == []
+    ours, theirs = refund(), vendor.dashboard_refund("B", "7.50")
+    assert [(each.reference, each.key, each.order_id, str(each.money), each.state) for each in list_refunds()] == [
+        (ours.reference, "k", "A", "59.00 CNY", "applied"),
+        (theirs["reference"], None, "B", "7.50 CNY", "applied"),
+    ]
+    assert vendor.effects("B") == [{"operation": "refund", "order_id": "B", "amount": "7.50", "key": None}]
+    assert get_order("B").refunded == Decimal("7.50")
+
+
+def test_the_list_takes_in_its_start_and_leaves_out_its_end(vendor):
+    since, tick = datetime(2026, 3, 1, 0, 0, 0, 500, tzinfo=UTC), timedelta(microseconds=1)
+    until = since + timedelta(days=1)
+    for at in (since - tick, since, until - tick, until):
+        vendor.dashboard_refund("A", "1.00", at=at)
+    assert [each.at for each in list_refunds(since, until)] == [since, until - tick]
+
+
+def test_the_list_is_paged_to_its_end_or_fails(vendor):
+    made = [vendor.dashboard_refund("A", "0.01")["reference"] for _ in range(201)]
+    assert [each.reference for each in list_refunds()] == made
+    assert len(vendor.requests("list_refunds")) == 3
+    for fault, options in [("error_before", {}), ("reply", {"text": '{"code": 0, "data": {"items": []}}'})]:
+        vendor.fault("list_refunds", "delay", seconds=0)
+        vendor.fault("list_refunds", fault, **options)
+        with pytest.raises(Unknown):
+            list_refunds()
+
+
+def test_a_pending_refund_is_applied_only_when_its_time_comes(vendor):
+    vendor.fault("refund", "pending", seconds=600)
+    assert refund().state == find_refund().state == list_refunds()[0].state == "accepted"
+    assert (vendor.effects(), get_order().refunded) == ([], 0)
+    with time_machine.travel(datetime.now(UTC) + timedelta(seconds=601)):
+        assert [effect["key"] for effect in vendor.effects()] == ["k"]
+        assert (find_refund().state, get_order().refunded) == ("applied", 59)
+
+
+@pytest.mark.parametrize(
+    ("moves", "state", "refunded", "applied"),
+    [(["applied"], "applied", 59, 1), (["failed"], "refused", 0, 0), (["applied", "reversed"], "refused", 0, 1)],
+)
+def test_a_refund_is_settled_failed_or_reversed_when_told(vendor, moves, state, refunded, applied):
+    vendor.fault("refund", "pending")
+    reference = refund().reference
+    for move in moves:
+        vendor.settle(reference, move)
+    assert find_refund().state == list_refunds()[0].state == state
+    assert (get_order().refunded, len(vendor.effects()), vendor.refunds("A")[0]["state"]) == (refunded, applied, move)
+    for asked, cause in [(reference, "cannot become"), ("R-1", "no refund")]:
+        with pytest.raises((ControlError, Declined), match=cause):
+            vendor.settle(asked, "applied")

@@ -36,6 +36,7 @@ def test_an_order_has_its_defaults_in_the_vendors_style(http):
     placed_at = datetime.fromisoformat(reply["data"].pop("placedAt"))
     assert abs(datetime.now(UTC) - placed_at) < timedelta(hours=1)
     assert reply["code"] == 0
+    assert reply["data"].pop("paymentId").startswith("PAY-")
     assert reply["data"] == {
         "orderId": "A",
         "customerId": "ann",
@@ -180,6 +181,10 @@ def test_bad_control_input_is_a_400_that_names_the_cause(http, remote):
         ("faults", fault | {"fault": "delay", "seconds": 31}, "30"),
         ("faults", fault | {"fault": "reply"}, "needs text"),
         ("faults", fault | {"operation": "token", "order_id": "A"}, "no order"),
+        ("faults", fault | {"operation": "notify", "fault": "pending"}, "Only a refund"),
+        ("refunds", {"order_id": "Z", "amount": "1.00"}, "No such order"),
+        ("refunds", {"order_id": "A", "amount": "0"}, "greater than 0"),
+        ("settlements", {"reference": "R-000001", "state": "pending"}, "'reversed'"),
     ]:
         reply = http.post(f"/_control/{path}", content=json.dumps(body))
         assert (reply.status_code, cause in reply.json()["error"]["message"]) == (400, True), reply.text

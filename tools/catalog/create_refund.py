@@ -53,6 +53,7 @@ class CreateRefund(WriteTool[RefundArguments]):
         "days_since_order": Fact("days", _("Age of the order")),
         "biz_type_code": Fact("text", _("Business type")),
         "product_tags": Fact("texts", _("Product tags")),
+        "payment_reference": Fact("text", _("Payment reference")),
     }
 
     def subject(self, params: dict[str, Any]) -> str:
@@ -76,6 +77,7 @@ class CreateRefund(WriteTool[RefundArguments]):
                 "biz_type_code": order.biz_type_code,
                 # An order without tags is not known to hold only allowed products.
                 "product_tags": order.tags or None,
+                "payment_reference": order.payment_reference,
             },
         )
 

@@ -5,20 +5,23 @@ from typing import Any
 
 from core.errors import Invalid, Path, Problem
 from core.formats import yamltext
-from integrations.adapters.rest.mapping import AuthSettings, Endpoint, Mapping, Orders, Refunds
+from integrations.adapters.rest.mapping import AuthSettings, Endpoint, ListRefunds, Mapping, Orders, Refunds
 
 VALUES = {
     "get_order": ("order_id",),
     "refund": ("key", "order_id", "amount", "amount_number", "currency", "reason"),
     "find_refund": ("key", "order_id"),
+    "list_refunds": ("since", "until", "cursor", "page", "offset"),
     "send": ("key", "customer_id", "text", "order_id"),
 }
 REQUIRED = {
     "get_order": ("order_id",),
     "refund": ("order_id",),
     "find_refund": ("key",),
+    "list_refunds": ("since", "until"),
     "send": ("customer_id", "text"),
 }
+MEANINGS = {"find_refund": ("none", "not_now"), "list_refunds": ("not_now",)}
 
 
 def _auth(auth: AuthSettings) -> Iterator[Problem]:
@@ -29,7 +32,7 @@ def _auth(auth: AuthSettings) -> Iterator[Problem]:
 
 
 def _errors(mapping: Mapping, endpoint: Endpoint, place: Path) -> Iterator[Problem]:
-    meanings = ("none", "not_now") if place[-1] == "find_refund" else ("refused", "not_found", "not_now")
+    meanings = MEANINGS.get(str(place[-1]), ("refused", "not_found", "not_now"))
     for index, rule in enumerate(endpoint.errors):
         here = (*place, "errors", index)
         if rule.means not in meanings:
@@ -87,6 +90,25 @@ def _refunds(mapping: Mapping, refunds: Refunds) -> Iterator[Problem]:
             yield Problem(("refunds", "find_refund", "fields"), "Give a path for key, to check what is found.")
         if bool(find.record) == bool(find.records):
             yield Problem(("refunds", "find_refund"), "Give record for one refund, or records for a list.")
+    if refunds.list_refunds:
+        yield from _listing(mapping, refunds, refunds.list_refunds)
+
+
+def _listing(mapping: Mapping, refunds: Refunds, listing: ListRefunds) -> Iterator[Problem]:
+    place = ("refunds", "list_refunds")
+    yield from _endpoint(mapping, listing, place)
+    paging, pages_by = listing.paging, listing.request.names() & {"cursor", "page", "offset"}
+    if len(pages_by) > 1 or not (pages_by or paging.more or paging.total):
+        cause = "The request must carry one of $cursor, $page and $offset, or paging must show that one page is all."
+        yield Problem((*place, "request"), cause)
+    if ("cursor" in pages_by) != bool(paging.next_cursor):
+        yield Problem((*place, "paging"), "$cursor and paging.next_cursor go together.")
+    if not listing.fields.currency and not mapping.only_currency:
+        yield Problem((*place, "fields"), "Give a path for currency, or set money.currency.")
+    if not refunds.statuses:
+        yield Problem((*place, "fields", "status"), "List the vendor's words in refunds.statuses.")
+    if listing.time_pattern and (mapping.time_format != "iso" or not mapping.time_zone):
+        yield Problem((*place, "time_pattern"), "A pattern needs time_zone, and time_format left as iso.")
 
 
 def _problems(mapping: Mapping) -> Iterator[Problem]:

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints
 
 from core.formats.money import Currency
 from core.formats.text import Identifier
@@ -75,6 +75,7 @@ class OrderFields(Section):
     placed_at: Where | None = None
     biz_type_code: Where | None = None
     tags: Where | None = None
+    payment_reference: Where | None = None
 
 
 class GetOrder(Endpoint):
@@ -102,12 +103,39 @@ class FindRefund(Refund):
     records: Where | None = None
 
 
+class ListedFields(Section):
+    reference: Where
+    order_id: Where
+    amount: Where
+    status: Where
+    created_at: Where
+    currency: Where | None = None
+    key: Where | None = None
+    changed_at: Where | None = None
+
+
+class Paging(Section):
+    next_cursor: Where | None = None
+    more: Where | None = None
+    total: Where | None = None
+    first_page: NonNegativeInt = 1
+
+
+class ListRefunds(Endpoint):
+    records: Where
+    fields: ListedFields
+    paging: Paging = Paging()
+    time_pattern: str | None = None
+    longest_days: PositiveInt | None = None
+
+
 class Refunds(Section):
     offer: Offer = Offer()
     statuses: dict[str, State] = {}
     success_means: Literal["applied", "accepted"] | None = None
     refund: Refund
     find_refund: FindRefund | None = None
+    list_refunds: ListRefunds | None = None
 
 
 class Messages(Section):

@@ -1,12 +1,14 @@
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
 from core.formats.money import Money, exponent
 from integrations.adapters.rest import values
+from integrations.adapters.rest.listing import Listing
 from integrations.adapters.rest.mapping import ReceiptFields, Refunds, State
 from integrations.adapters.rest.vendor import Vendor
 from integrations.services.failures import NotFound, Refused, Unknown
-from integrations.services.refunds import RefundClient, require_payable
+from integrations.services.refunds import CannotList, RefundClient, VendorRefund, require_payable
 from integrations.services.writes import Receipt
 
 # If one key has several refunds, the one that moved money is the answer.
@@ -55,6 +57,11 @@ class RestRefunds(RefundClient):
             raise self._vendor.unreadable(f"has no list of refunds at {endpoint.records}")
         receipts = [self._receipt(endpoint.fields, record, answer.status, key, order_id) for record in found]
         return max(receipts, key=lambda receipt: WEIGHT[receipt.state], default=None)
+
+    def list_refunds(self, since: datetime, until: datetime) -> list[VendorRefund]:
+        if self._section.list_refunds is None:
+            raise CannotList(f"the mapping of {self._vendor.mapping.name} has no list_refunds")
+        return Listing(self._vendor, self._section.list_refunds, self._section.statuses).between(since, until)
 
     def _receipt(self, fields: ReceiptFields, record: Any, status: int, key: str, order_id: str) -> Receipt:
         for name, path, asked in (("key", fields.key, key), ("order_id", fields.order_id, order_id)):
