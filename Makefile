@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test chaos lint
 
 demo: .venv/.run
 	@$(BIN)/countersign demo $(ARGS)
 
 test: .venv/.test
 	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
+
+chaos: .venv/.test
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
