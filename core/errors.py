@@ -1,12 +1,16 @@
 """Why a request was turned down, in words for whoever made it. The API, admin and CLI each show these."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 Path = tuple[str | int, ...]
+
+MAX_HINTS = 50
 
 
 class Declined(Exception):
@@ -74,8 +78,53 @@ class Invalid(Declined):
 
     @classmethod
     def of(cls, error: ValidationError) -> "Invalid":
-        wording = {"extra_forbidden": _("This name is not known."), "missing": _("This is required.")}
-        return cls(
-            Problem(found["loc"], wording.get(found["type"]) or found["msg"].removeprefix("Value error, "))
-            for found in error.errors(include_url=False, include_input=False)
-        )
+        found = error.errors(include_url=False, include_input=False)
+        absent = [each["loc"] for each in found if each["type"] == "missing"]
+        problems: list[Problem] = []
+        misspelt: set[Path] = set()
+        for each in found:
+            path, message = tuple(part for part in each["loc"] if part != "[key]"), _worded(each)
+            if each["type"] == "extra_forbidden" and len(misspelt) < MAX_HINTS:
+                beside = [str(other[-1]) for other in absent[:MAX_HINTS] if other[:-1] == path[:-1]]
+                misspelt |= {(*path[:-1], name) for name in get_close_matches(str(path[-1]), beside, 1)}
+                message = with_hint(message, str(path[-1]), beside)
+            problems.append(Problem(path, message))
+        # A misspelt name is one mistake, so the name that it was meant to be is not also reported as absent.
+        return cls(problem for problem in problems if problem.path not in misspelt)
+
+
+def with_hint(message: str, name: str, known: Iterable[str]) -> str:
+    """Adds the known name that `name` is closest to, if one is close."""
+    close = get_close_matches(name, list(known), 1)
+    return " ".join([message, *(_("Did you mean %(name)s?") % {"name": each} for each in close)])
+
+
+def _worded(found: ErrorDetails) -> str:
+    """Pydantic's own messages name Python types, and are in English alone."""
+    context = found.get("ctx", {})
+    match found["type"]:
+        case "extra_forbidden":
+            return _("This name is not known.")
+        case "missing":
+            return _("This is required.")
+        case "string_type":
+            return _("Give one piece of text.")
+        case "string_too_short" if context["min_length"] == 1:
+            return _("This cannot be empty.")
+        case "string_too_long":
+            return _("Give at most %(max_length)d characters.") % context
+        case "int_type" | "int_parsing" | "int_parsing_size" | "int_from_float":
+            return _("Give a whole number.")
+        case "greater_than":
+            return _("Give more than %(gt)s.") % context
+        case "greater_than_equal":
+            return _("Give at least %(ge)s.") % context
+        case "less_than_equal":
+            return _("Give at most %(le)s.") % context
+        case "list_type" | "tuple_type":
+            return _("Give a list.")
+        case "dict_type" | "model_type":
+            return _("Give names, each with its value.")
+        case "literal_error" | "enum":
+            return _("Give %(choices)s.") % {"choices": context["expected"].replace(" or ", _(" or "))}
+    return found["msg"].removeprefix("Value error, ")

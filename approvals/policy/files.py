@@ -10,4 +10,6 @@ def read(source: bytes | str) -> PolicyDocument:
 
 
 def write(policy: PolicyDocument) -> str:
-    return yamltext.dump(policy.as_data())
+    data = policy.as_data()
+    # PostgreSQL keeps no order of keys, and two exports should differ only where the policies do.
+    return yamltext.dump(data | {part: dict(sorted(data[part].items())) for part in ("thresholds", "rules")})

@@ -1,13 +1,14 @@
 """Pure evaluation of rules. What is not known never passes."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from approvals.rules.rows import STRICTNESS, Condition, Operator, Outcome, Rule
-from tools.facts import NUMERIC, Fact, Value
+from tools.facts import Fact, Kind, Value
 
 Limit = Value | int
 
@@ -36,24 +37,45 @@ class Check(BaseModel):
     comparisons: tuple[Comparison, ...]
 
 
-def _holds(operator: Operator, numeric: bool, actual: Any, limit: Any) -> bool:
-    if numeric:
-        difference = Decimal(actual) - Decimal(limit)
-        return {"at_most": difference <= 0, "at_least": difference >= 0, "is": difference == 0}[operator]
+def _folded(text: str) -> str:
+    """No list is evaded by letter case, full-width letters or the padding of a fixed-width column."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
+
+
+def _comparable(value: Limit, kind: Kind) -> Any:
+    """None for a value that is absent, blank or not of its kind."""
+    if kind == "flag":
+        return value if isinstance(value, bool) else None
+    if kind == "texts":
+        return {_folded(entry) for entry in value} if isinstance(value, tuple | list) else None
+    if kind == "text":
+        return (_folded(value) or None) if isinstance(value, str) else None
+    try:
+        number = Decimal(str(value))
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() else None
+
+
+def _holds(operator: Operator, kind: Kind, given: Limit, bound: Limit) -> bool | None:
+    actual, limit = _comparable(given, kind), _comparable(bound, "texts" if operator in ("in", "not_in") else kind)
+    if actual is None or limit is None:
+        return None
+    if operator in ("in", "not_in"):
+        return (actual in limit) == (operator == "in")
     if operator == "is":
-        return str(actual).casefold() == str(limit).casefold()
-    listed = {entry.casefold() for entry in limit}
-    if operator == "all_in":
-        return all(entry.casefold() in listed for entry in actual)
-    return (actual.casefold() in listed) == (operator == "in")
+        return actual == limit
+    # Of two sets, `<=` asks whether the first is all in the second.
+    return actual >= limit if operator == "at_least" else actual <= limit
 
 
 def _compare(condition: Condition, fields: Mapping[str, Fact], values: Mapping[str, Limit]) -> Comparison:
     field, operator, operand = condition.test
     actual: Any = values.get(field) if field in fields else None
     limit = operand if isinstance(operand, bool) else values.get(operand)
-    known = actual is not None and limit is not None
-    holds = _holds(operator, fields[field].kind in NUMERIC, actual, limit) if known else None
+    holds = _holds(operator, fields[field].kind, actual, limit) if field in fields else None
+    if holds is None and field in fields and _comparable(actual, fields[field].kind) is None:
+        actual = None
     return Comparison(field=field, operator=operator, operand=operand, actual=actual, limit=limit, holds=holds)
 
 

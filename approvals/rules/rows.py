@@ -1,22 +1,41 @@
 """A rule is a row of data, so that its form, its sentence and its result all come from one place."""
 
+import re
+import unicodedata
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from django.utils.translation import gettext as _
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from core.formats.text import Prose
 
 Operator = Literal["at_most", "at_least", "is", "in", "not_in", "all_in"]
 Outcome = Literal["allow", "review", "deny"]
-Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,59}$")]
 
 STRICTNESS: tuple[Outcome, ...] = ("allow", "review", "deny")
 
 
+def _name(word: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", word):
+        raise ValueError(_("A name is up to 60 lower-case letters, digits and underscores, and starts with a letter."))
+    return word
+
+
+Name = Annotated[str, AfterValidator(_name)]
+
+
 def _truth(word: Any) -> Any:
+    if not isinstance(word, str | bool | None):
+        raise ValueError(_("Give true, false, or the name of a threshold or field."))
     return {"true": True, "false": False}.get(word.lower(), word) if isinstance(word, str) else word
+
+
+def _as_read(wordings: dict[str, str]) -> dict[str, str]:
+    """Wordings that look the same have the same digest, whichever editor saved them."""
+    return {
+        language: unicodedata.normalize("NFC", " ".join(text.split())) for language, text in wordings.items() if text
+    }
 
 
 def _lower(word: Any) -> Any:
@@ -69,7 +88,7 @@ class Rule(Condition, _Named):
     when: tuple[Condition, ...] = ()
     otherwise: Annotated[Literal["review", "deny"], BeforeValidator(_lower)]
     approvers: int = Field(1, ge=1, le=2)
-    say: dict[Literal["en", "zh-hans"], Prose] = {}
+    say: Annotated[dict[Literal["en", "zh-hans"], Prose], AfterValidator(_as_read)] = {}
     """What a denied customer is told."""
 
     @property

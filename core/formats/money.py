@@ -1,12 +1,13 @@
 """Money is a Decimal in code, a decimal string on the wire and whole minor units in a counter."""
 
 import re
-import unicodedata
 from decimal import Decimal
 from typing import Annotated, Any
 
 from django.utils.translation import gettext as _
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, WithJsonSchema
+
+from core.formats.text import narrow
 
 # ISO 4217 exponents other than 2.
 EXPONENTS = dict.fromkeys(
@@ -21,7 +22,7 @@ WRITTEN = re.compile(r"-?([0-9]+(\.[0-9]{1,2})?|[1-9][0-9]{0,2}(,[0-9]{3})+\.[0-
 
 def read_amount(value: Any) -> Decimal:
     """An amount as a person or model gave it, exactly, in hundredths."""
-    if isinstance(value, str) and WRITTEN.fullmatch(text := unicodedata.normalize("NFKC", value).strip()):
+    if isinstance(value, str) and WRITTEN.fullmatch(text := narrow(value)):
         value = Decimal(text.replace(",", ""))
     if type(value) not in (int, Decimal) or not (amount := Decimal(value)).is_finite():
         raise ValueError(_("Write the amount in digits with at most two decimals, such as 59.00."))

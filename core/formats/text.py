@@ -8,6 +8,12 @@ from pydantic import AfterValidator, StringConstraints
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 CONTROL = re.compile("[\x00-\x1f\x7f]")
+FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+
+
+def narrow(text: str) -> str:
+    """Full-width forms, which Chinese keyboards type, as ASCII. NFKC would also read 5² as 52."""
+    return text.translate(FULL_WIDTH).strip()
 
 
 def storable(text: str, limit: int = 500) -> str:

@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from core.errors import Invalid, Path, Problem
+from core.formats import yaml_mistakes
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
-LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 T = TypeVar("T")
 
@@ -49,8 +49,8 @@ def _build(event: Any, events: Iterator[Any], path: Path, lines: dict[Path, int]
     return entries
 
 
-def _parse(source: bytes | str, lines: dict[Path, int]) -> Any:
-    events = yaml.parse(source, Loader=LOADER)
+def _parse(source: bytes, lines: dict[Path, int]) -> Any:
+    events = yaml.parse(source, Loader=yaml.CBaseLoader)
     documents: list[Any] = []
     for event in events:
         if isinstance(event, yaml.DocumentStartEvent):
@@ -69,18 +69,16 @@ def _line(path: Path, lines: dict[Path, int]) -> int:
 
 def load(source: bytes | str, build: Callable[[Any], T]) -> T:
     """Hands the file's data to `build`. Raises Invalid, with lines, for its errors and the file's."""
+    source = source.encode(errors="surrogatepass") if isinstance(source, str) else source
     if len(source) > MAX_BYTES:
         raise Invalid([Problem((), _("The file is larger than 1 MB."))])
     lines: dict[Path, int] = {}
     try:
         data = _parse(source, lines)
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        cause = ", ".join(filter(None, [error.context, error.problem]))
-        raise Invalid([Problem((), cause, mark.line + 1 if mark else None)]) from None
+        raise Invalid([yaml_mistakes.of_syntax(error, source)]) from None
     except yaml.reader.ReaderError as error:
-        line = source[: error.position].count(b"\n") + 1 if isinstance(source, bytes) else None
-        raise Invalid([Problem((), _("This is not UTF-8 text. Save the file as UTF-8."), line)]) from None
+        raise Invalid([yaml_mistakes.of_encoding(error, source)]) from None
     try:
         return build(data)
     except (ValidationError, Invalid) as error:
@@ -89,5 +87,18 @@ def load(source: bytes | str, build: Callable[[Any], T]) -> T:
         raise Invalid(sorted(located, key=lambda problem: problem.line or 0)) from None
 
 
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        # Outside double quotes, a reader takes these for line breaks and folds them.
+        return super().represent_scalar(tag, value, '"' if set(value) & set("\x85\u2028\u2029") else style)
+
+
 def dump(data: Any) -> str:
-    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=110)
+    """Text that `load` reads back as it was."""
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)

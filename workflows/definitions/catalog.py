@@ -1,6 +1,8 @@
 """The workflow files of every installed app that names a `workflow_dir`, and the versions that tasks began on."""
 
+from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from django.apps import apps
@@ -13,11 +15,19 @@ from workflows.definitions.lint import lint
 from workflows.definitions.schema import Workflow
 
 
+def _files() -> Iterator[Path]:
+    for app in apps.get_app_configs():
+        if folder := getattr(app, "workflow_dir", None):
+            if not Path(folder).is_dir():
+                raise Invalid([Problem((), f"The workflow_dir of {app.name} is not a folder: {folder}")])
+            # Editors and archivers leave hidden files beside the real ones.
+            yield from sorted(Path(folder).glob("[!.]*.y*ml"))
+
+
 @cache
 def installed() -> dict[str, Workflow]:
     found: dict[str, Workflow] = {}
-    folders = filter(None, (getattr(app, "workflow_dir", None) for app in apps.get_app_configs()))
-    for path in (path for folder in folders for path in sorted(folder.glob("*.y*ml"))):
+    for path in _files():
         try:
             workflow = yamltext.load(path.read_bytes(), lint)
         except Invalid as error:

@@ -5,10 +5,27 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from core.errors import Invalid, Path, Problem
+from core.errors import Invalid, Path, Problem, with_hint
 from tools import registry
 from tools.contract import Tool
 from workflows.definitions.schema import StepDefinition, Workflow, reference
+
+
+def _unknown_argument(tool: Tool[Any], place: Path, name: str) -> Problem:
+    return Problem((*place, name), with_hint(_("This name is not known."), name, tool.arguments.model_fields))
+
+
+def _when_problems(workflow: Workflow, tool: Tool[Any]) -> Iterator[Problem]:
+    """A value that no request can have would leave the workflow unused, without a word."""
+    for name, value in workflow.when.items():
+        if name not in tool.arguments.model_fields:
+            yield _unknown_argument(tool, ("when",), name)
+            continue
+        try:
+            if (spelling := str(tool.parse_some({name: value})[name])) != value:
+                yield Problem(("when", name), _("Write this value as %(value)s.") % {"value": spelling})
+        except Invalid as error:
+            yield Problem(("when", name), error.problems[0].message)
 
 
 def _argument_problems(step: StepDefinition, tool: Tool[Any], place: Path, known: set[str]) -> Iterator[Problem]:
@@ -18,7 +35,7 @@ def _argument_problems(step: StepDefinition, tool: Tool[Any], place: Path, known
             yield Problem(place, _("Nothing gives the argument %(name)s.") % {"name": name})
     for name, value in step.with_.items():
         if name not in tool.arguments.model_fields:
-            yield Problem((*place, "with", name), _("This name is not known."))
+            yield _unknown_argument(tool, (*place, "with"), name)
         elif reference(value) is None:
             try:
                 tool.parse_some({name: value})
@@ -33,8 +50,7 @@ def _problems(workflow: Workflow) -> Iterator[Problem]:
         yield Problem(("tool",), _("There is no write tool %(name)s.") % {"name": workflow.tool})
         return
     known = set(registry.writes[workflow.tool].arguments.model_fields)
-    for name in workflow.when.keys() - known:
-        yield Problem(("when", name), _("This name is not known."))
+    yield from _when_problems(workflow, registry.writes[workflow.tool])
     if len(workflow.steps) > workflow.max_steps:
         yield Problem(("steps",), _("There are more than %(count)d steps.") % {"count": workflow.max_steps})
     written: set[str] = set()
