@@ -13,6 +13,12 @@ SUGGESTIONS = {
     "not_found": "Ask the customer to check the number. Do not guess another.",
     "unavailable": "Wait a few seconds and call again. If it keeps failing, offer a person.",
     "unauthenticated": "Get a new customer token and call again.",
+    "unknown_tool": "Call only the tools that are listed.",
+    "too_large": "Shorten the request and call again.",
+    "unsupported_media_type": "Send JSON, with the header Content-Type: application/json.",
+    "method_not_allowed": "Use a method that the Allow header names.",
+    "write_under_way": "Read the task until it ends, and then tell the customer its outcome.",
+    "internal": "The request may have been taken. Repeat it only with the same Idempotency-Key, or offer a person.",
     "key_reused": "Use a new Idempotency-Key for a new request.",
 }
 RETRY_ALLOWED = {"unavailable", "unauthenticated"}

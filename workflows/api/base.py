@@ -2,7 +2,7 @@ import re
 import secrets
 from typing import Any, cast
 
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from pydantic import BaseModel
@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 from core.errors import Invalid, Missing, Problem
 from core.identity.keys import Caller
 from tools.results import ToolResult
+from workflows.api.schema import CallSchema
 
 MAX_KEY_LENGTH = 255
 TRACEPARENT = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
@@ -39,7 +40,14 @@ class AlwaysJSON(DefaultContentNegotiation):
 
 class View(APIView):
     content_negotiation_class = AlwaysJSON
-    metadata_class = None
+    http_method_names = ["get", "head", "post"]
+    schema = CallSchema()
+
+    def initialize_request(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Request:
+        # REST framework takes a body of undeclared length, as a chunked one is, to be empty.
+        if request.method == "POST" and "CONTENT_LENGTH" not in request.META:
+            request.META["CONTENT_LENGTH"] = str(len(request.body))
+        return super().initialize_request(request, *args, **kwargs)
 
     @property
     def caller(self) -> Caller:

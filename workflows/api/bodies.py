@@ -31,6 +31,8 @@ class ExactJSONParser(BaseParser):
             data = jsontext.loads(text)
             # JSON can spell half a surrogate pair, which nothing can store or send back.
             jsontext.canonical(data).encode()
+        except UnicodeError:
+            raise Invalid([Problem((), _("The body is not valid UTF-8 text."))]) from None
         except (ValueError, RecursionError) as error:
             raise Invalid([Problem((), _("The body is not valid JSON: %(cause)s") % {"cause": error})]) from None
         if not isinstance(data, dict):

@@ -14,6 +14,7 @@ from workflows.api.access import IsCustomer, IsStaff
 from workflows.api.base import ERRORS, KEY, PREFER, View, reply
 from workflows.api.waiting import events, reply_with_task
 from workflows.calls import starting, steering
+from workflows.calls.tools import started_task
 from workflows.calls.viewing import TaskView, look
 from workflows.engine.states import ENDED
 
@@ -47,8 +48,9 @@ class Tasks(View):
     def post(self, request: Request) -> HttpResponse:
         """201 with a new task, or 200 with the one that the same request already started."""
         body = bodies.read(request, TaskRequest)
-        task_id, repeat = starting.start_workflow(self.caller, body.workflow, body.params, **self.origin())
-        return reply_with_task(request, look(task_id, self.customer_id, repeat=repeat)[0], 200 if repeat else 201)
+        started = starting.start_workflow(self.caller, body.workflow, body.params, **self.origin())
+        task = started_task(self.caller, started, body.params)
+        return reply_with_task(request, task, 200 if task.repeat else 201)
 
 
 class OneTask(View):
@@ -77,7 +79,8 @@ class Events(View):
         """A `step` event for each line of the timeline, then an `end` event with the task."""
         task, steps = look(id, self.customer_id)
         last = request.META.get("HTTP_LAST_EVENT_ID") or "0"
-        if not (last.isascii() and last.isdigit() and len(last) < 10):
+        is_number = last.isascii() and last.isdigit() and len(last) < 10
+        if not is_number or (task.status not in ENDED and int(last) > len(steps)):
             raise Invalid([Problem(("Last-Event-ID",), _("Give the id of an event of this stream."))])
         if task.status in ENDED and int(last) > len(steps):
             return HttpResponse(status=204)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from core.runtime import holding
-from core.runtime.sql import Statement, fetch
+from core.runtime.sql import Statement, fetch, release
 from workflows.engine.states import Status
 
 T = TypeVar("T")
@@ -21,7 +21,13 @@ _readers = ThreadPoolExecutor(2, "countersign-watching")
 
 
 async def read(query: Callable[..., T], *arguments: Any) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_readers, query, *arguments)
+    def ask() -> T:
+        try:
+            return query(*arguments)
+        finally:
+            release()
+
+    return await asyncio.get_running_loop().run_in_executor(_readers, ask)
 
 
 @dataclass(eq=False)

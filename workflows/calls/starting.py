@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -73,8 +74,9 @@ def start(
         "request_digest": digest([workflow.name, params]),
         "trace_id": trace_id,
     }
+    identified = all(name in params for name in tool.identifying)
     while True:
-        if key is None and (earlier := _recent(same)):
+        if key is None and (earlier := _recent(same, identified)):
             return Started(earlier, repeat=True)
         try:
             return Started(_submit(caller, workflow, params, request), repeat=False)
@@ -82,17 +84,19 @@ def start(
             holder = Task.objects.filter(request_key=request["request_key"])
             if key is not None:
                 return _repeat(holder.get(), request["request_digest"])
-            # The task that has this identity as its key is too old, canceled, or was changed since.
-            holder.exclude(pk__in=_alike(same).values("pk")).update(request_key=None)
+            # The task that has this identity as its key is too old, canceled, or has been completed since.
+            holder.exclude(pk__in=_alike(same, identified).values("pk")).update(request_key=None)
 
 
-def _alike(same: str) -> Any:
-    recent = Task.objects.filter(identity=same, created_at__gte=timezone.now() - REPEAT_WINDOW)
+def _alike(same: str, identified: bool) -> QuerySet[Task]:
+    # A reviewer's edit changes a task's identity, but the request that started it is still that task's.
+    alike = Q(identity=same) | Q(request_key=same) if identified else Q(identity=same)
+    recent = Task.objects.filter(alike, created_at__gte=timezone.now() - REPEAT_WINDOW)
     return recent.exclude(status=Status.CANCELED)
 
 
-def _recent(same: str) -> UUID | None:
-    return _alike(same).order_by("-created_at").values_list("pk", flat=True).first()
+def _recent(same: str, identified: bool) -> UUID | None:
+    return _alike(same, identified).order_by("-created_at").values_list("pk", flat=True).first()
 
 
 def _repeat(task: Task, request_digest: str) -> Started:

@@ -1,6 +1,7 @@
 """The one entry for calling a tool, whichever way the call came."""
 
 import logging
+from contextlib import suppress
 from typing import Any
 
 from django.utils import timezone
@@ -8,13 +9,13 @@ from django.utils.translation import gettext as _
 
 from approvals.policy.current import in_force
 from approvals.policy.document import PolicyDocument
-from core.errors import Declined, Forbidden, Missing, Unavailable
+from core.errors import Conflict, Declined, Forbidden, Missing, Unavailable
 from core.identity.keys import Caller
 from integrations.services.failures import VendorFailure
 from tools import registry
 from tools.contract import Context, Tool, WriteTool
 from tools.results import ToolResult
-from workflows.calls import starting, viewing
+from workflows.calls import starting, steering, viewing
 from workflows.calls.viewing import TaskView
 
 log = logging.getLogger(__name__)
@@ -44,6 +45,16 @@ def list_tools(caller: Caller) -> list[dict[str, Any]]:
     ]
 
 
+def started_task(caller: Caller, started: starting.Started, given: dict[str, Any]) -> TaskView:
+    """A repeat that brings what its task waits for is that task's input: an agent may have no other way to give it."""
+    task, _steps = viewing.look(started.task_id, caller.customer_id, repeat=started.repeat)
+    if brought := {name: given[name] for name in task.missing if given.get(name) is not None}:
+        with suppress(Conflict):
+            steering.give_input(task.id, brought, caller=caller)
+        task, _steps = viewing.look(task.id, caller.customer_id, repeat=started.repeat)
+    return task
+
+
 def task_result(task: TaskView) -> ToolResult:
     """A task that ended without its write is not a success, however well the call went."""
     if task.outcome and task.outcome.code != "done":
@@ -57,8 +68,8 @@ def call_tool(caller: Caller, name: str, given: dict[str, Any], *, key: str | No
     if tool is None:
         raise Missing(_("There is no such tool."), code="unknown_tool")
     if isinstance(tool, WriteTool):
-        task_id, repeat = starting.start(caller, tool, given, key=key, trace_id=trace_id)
-        return task_result(viewing.look(task_id, caller.customer_id, repeat=repeat)[0])
+        started = starting.start(caller, tool, given, key=key, trace_id=trace_id)
+        return task_result(started_task(caller, started, given))
     if tool.permission not in caller.scopes:
         raise Forbidden(_("This token may not read."))
     arguments = tool.parse(given)

@@ -1,0 +1,34 @@
+"""Tells OpenAPI who may make each call, from the permissions that decide it."""
+
+from typing import Any
+
+from django.conf import settings
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import ResolvedComponent
+from rest_framework.permissions import OperandHolder
+
+from workflows.api.access import IsCustomer, IsService, IsStaff
+
+BEARER = {"type": "http", "scheme": "bearer"}
+SESSION = {"type": "apiKey", "in": "cookie", "name": settings.SESSION_COOKIE_NAME}
+SCHEMES: dict[Any, tuple[str, dict[str, Any]]] = {
+    IsService: ("serviceKey", BEARER | {"description": "Your own system's key. It never goes to an agent."}),
+    IsCustomer: ("customerToken", BEARER | {"description": "From `POST /api/v1/customer-tokens`."}),
+    IsStaff: ("staffSession", SESSION | {"description": "Sign in at /admin/login/. A POST also takes X-CSRFToken."}),
+}
+
+
+def _either(permission: Any) -> list[Any]:
+    if isinstance(permission, OperandHolder):
+        return _either(permission.op1_class) + _either(permission.op2_class)
+    return [permission]
+
+
+class CallSchema(AutoSchema):
+    def get_auth(self) -> list[dict[str, Any]]:
+        schemes = [
+            SCHEMES[each] for given in self.view.permission_classes for each in _either(given) if each in SCHEMES
+        ]
+        for name, scheme in schemes:
+            self.registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SECURITY_SCHEMA, scheme, name))
+        return [{name: []} for name, _scheme in schemes] or [{}]
