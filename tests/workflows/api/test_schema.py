@@ -7,6 +7,7 @@ from django.test import Client
 from jsonschema import Draft202012Validator
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.conftest import CHROMIUM, OFFLINE
 from tests.workflows.api.replies import refund
 
 
@@ -59,7 +60,7 @@ def test_every_calls_reply_matches_the_schema(shop):
 def test_a_developer_tries_a_call_on_the_page_which_loads_nothing_from_elsewhere(demo):
     token = demo.agent().headers["Authorization"].removeprefix("Bearer ")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path="/usr/bin/chromium").new_page()
+        page = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE).new_page()
         hosts, failures = set(), []
         page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
         page.on("response", lambda response: response.ok or failures.append(response.url))
