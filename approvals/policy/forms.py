@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from approvals.policy import files, presenting, signing
 from approvals.policy.document import PolicyDocument
-from approvals.policy.lint import lint, read_threshold
+from approvals.policy.lint import SEPARATORS, lint, read_threshold
 from core.console.forms import ActionForm, ProseField
 from core.errors import Declined, Problem
 from core.formats.yamltext import MAX_BYTES
@@ -34,6 +34,8 @@ class ThresholdField(forms.CharField):
 
     def clean(self, value: Any) -> Any:
         text = super().clean(value)
+        if self.kind == "texts" and SEPARATORS.search(text):
+            raise forms.ValidationError(_("Put each entry on a line of its own, without commas or quotes."))
         given = [line for line in text.splitlines() if line.strip()] if self.kind == "texts" else text
         try:
             return read_threshold(given, self.kind)

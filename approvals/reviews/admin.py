@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from approvals.reviews import answering, background, explaining, lifecycle, origins, presenting, worklist
+from approvals.reviews import answering, background, lifecycle, origins, presenting, worklist
 from approvals.reviews.answering import DECIDE
 from approvals.reviews.forms import AnswerForm, ApproveForm, EditForm, RejectForm
 from approvals.reviews.models import Review, ReviewState
@@ -30,7 +30,7 @@ TABS = {
 
 class Row(NamedTuple):
     review: Review
-    reasons: list[str]
+    why: str
     group: tuple[str, int] | None
     """The heading and size of the group that this row begins."""
 
@@ -63,7 +63,7 @@ class ReviewAdmin(AssigningAdmin):
         for review in page.rows:
             size = sizes.pop(review.case.cause, None)
             group = (presenting.cause(review.decision), size) if size else None
-            rows.append(Row(review, explaining.reasons(review.decision), group))
+            rows.append(Row(review, presenting.why(review.decision), group))
         counts, works = worklist.counts(user), roles.may(user, WORK)
         tabs = [(name, label, counts.get(name)) for name, label in TABS.items() if works or name != "mine"]
         return {"page": page, "rows": rows, "tabs": tabs, "tab": tab, "term": term, "grouped": grouped, "works": works}
@@ -90,9 +90,7 @@ class ReviewAdmin(AssigningAdmin):
             return None
         reviews = worklist.for_person(user)
         items = [
-            Item(
-                str(each), self.url("change", each), _("; ").join(explaining.reasons(each.decision)), each.case.deadline
-            )
+            Item(str(each), self.url("change", each), presenting.why(each.decision), each.case.deadline)
             for each in reviews[:HOME_SIZE]
         ]
         return Need(_("Reviews to decide"), self.url(), reviews.count(), items, _("No review is waiting for you."))
@@ -131,6 +129,7 @@ class ReviewAdmin(AssigningAdmin):
             said = _("Your approval is recorded, and another is needed: %(action)s.")
         else:
             said = _("Approved: %(action)s.")
+        said %= {"action": review}
         if following := worklist.after(form.subject, by=form.user):
-            return Done(f"{said % {'action': review}} {_('Here is the next review.')}", self.url("change", following))
-        return Done(said % {"action": review}, self.url())
+            return Done(said + " " + _("Here is the next review."), self.url("change", following))
+        return Done(said, self.url())

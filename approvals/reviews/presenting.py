@@ -85,6 +85,12 @@ def cause(decision: Decision) -> str:
     return critic(decision) if decision.critic else _("Edited by a supervisor")
 
 
+def why(decision: Decision) -> str:
+    """The first reason that it stopped, for a list."""
+    first, *others = explaining.reasons(decision) or [_("Edited by a supervisor")]
+    return _("%(reason)s, and %(number)d more") % {"reason": first, "number": len(others)} if others else first
+
+
 def critic(decision: Decision) -> str:
     if decision.critic:
         return str(explaining.VERDICTS[decision.critic.result])
@@ -118,7 +124,7 @@ def claims(decision: Decision) -> list[tuple[str, str]]:
 
 
 def findings(decision: Decision) -> dict[str, Any]:
-    """The context of `approvals/checks.html`, with the critic's verdict."""
+    """Rows for `approvals/checks.html`, and the critic's verdict."""
     rows = checks(decision)
     return {
         "decision": decision,

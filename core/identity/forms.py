@@ -54,7 +54,7 @@ class PersonForm(ActionForm):
 
 class NewPersonForm(PersonForm, PasswordForm):
     username = UsernameField(label=_("Username"), max_length=150, validators=[User.username_validator])
-    field_order = ["username"]
+    field_order = ["username", "email", "first_name", "last_name"]
 
     def clean_username(self) -> str:
         if User.objects.filter(username__iexact=self.cleaned_data["username"]).exists():

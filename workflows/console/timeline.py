@@ -12,9 +12,13 @@ from approvals.decisions.decision import Decision
 from approvals.decisions.models import DecisionRecord
 from approvals.reviews import explaining, presenting
 from approvals.reviews.models import Answer
+from core.audit.models import AuditEvent
+from core.audit.trail import SYSTEM
+from core.console.wording import actor
 from tools import registry
 from workflows.console import wording
 from workflows.engine.models import Step, Task
+from workflows.engine.run import chain
 from workflows.engine.states import StepStatus
 
 
@@ -36,7 +40,7 @@ def _text(step: Step, decision: Decision | None) -> str:
     if step.name == "critic_check":
         return str(explaining.VERDICTS.get(step.detail, ""))
     if step.name == "review" and step.status == StepStatus.WAITING:
-        return _("; ").join(explaining.reasons(decision)) if decision else ""
+        return presenting.why(decision) if decision else ""
     if step.name == "review" and step.status == StepStatus.SKIPPED:
         return _("The rules now allow it, so it no longer needs a review.")
     if step.name in registry.writes and decision and step.detail == "not_found":
@@ -73,5 +77,13 @@ def _answers(task: Task) -> Iterator[Line]:
         )
 
 
+def _interventions(task: Task) -> Iterator[Line]:
+    """Steps name nobody, so who canceled or retried comes from the audit log."""
+    events = AuditEvent.objects.filter(chain=chain(task.id), kind__in=["task.retried", "task.ended"])
+    for event in events.exclude(actor=SYSTEM).order_by("number"):
+        title = _("Tried again by %(person)s") if event.kind == "task.retried" else _("Canceled by %(person)s")
+        yield Line(at=event.at, title=title % {"person": actor(event.actor)}, state="", label="")
+
+
 def lines(task: Task) -> list[Line]:
-    return list(heapq.merge(_steps(task), _answers(task), key=lambda line: line.at))
+    return list(heapq.merge(_steps(task), _answers(task), _interventions(task), key=lambda line: line.at))

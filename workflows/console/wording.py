@@ -39,7 +39,7 @@ CODES = {
     "rejected": _("A supervisor rejected it."),
     "expired": _("Time ran out."),
     "approval_void": _("The facts changed after it was approved, so the approval no longer counts."),
-    "try_again": _("A person asked for another try."),
+    "try_again": _("It starts again from fresh facts."),
     "not_found": _("The vendor has no such record for this customer."),
     "invalid": _("The request was not valid."),
     "missing_input": _("The customer has not given all the details."),

@@ -19,13 +19,15 @@
     if (dialog) {
       if (event.key !== "Enter") return;
       const confirms = event.ctrlKey || event.metaKey;
-      // A held key must not confirm the dialog that it has just opened.
-      if (confirms || event.repeat) event.preventDefault();
+      // Neither a held key, nor Enter in a field that a letter has opened, may confirm.
+      const stray = event.target.matches("input") && document.querySelector(`[aria-keyshortcuts][data-opens="${dialog.id}"]`);
+      if (confirms || event.repeat || stray) event.preventDefault();
       if (confirms && !event.repeat) dialog.querySelector("form").requestSubmit();
       return;
     }
     if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target.closest("input, select, textarea") || !/^[a-z]$/i.test(event.key)) return;
+    // A dialog that has just closed keeps the focus for a moment.
+    if (event.target.matches(":is(input, select, textarea):not(.cs-dialog *)") || !/^[a-z]$/i.test(event.key)) return;
     const button = document.querySelector(`[aria-keyshortcuts="${event.key.toLowerCase()}"]`);
     if (button) {
       event.preventDefault();
@@ -41,6 +43,11 @@
     form.toggleAttribute("data-sent", true);
     // Released again, in case the person stopped the page from loading or came back to it.
     setTimeout(() => form.removeAttribute("data-sent"), 5000);
+  });
+
+  // Unfold's listener expects its own widget around every file input, and throws without it. This flag keeps it off.
+  document.addEventListener("DOMContentLoaded", () => {
+    for (const input of document.querySelectorAll(".cs-page input[type=file]")) input.hasChangeListener = true;
   });
 
   // Alpine hides the page until it has started, and nothing hidden can take the focus.

@@ -5,13 +5,19 @@
   const isBusy = (region) =>
     document.hidden ||
     !getSelection().isCollapsed ||
-    region.querySelector("dialog[open], form[data-sent], :is(input, select, textarea, button):focus, :is(a, button):active");
+    region.querySelector("dialog[open], form[data-sent], :is(a, button):active") ||
+    [...region.querySelectorAll("input[type=search]")].some((field) => field.value !== field.defaultValue);
+
+  const selectorOf = (element) => {
+    if (element?.matches("a")) return `a[href="${CSS.escape(element.getAttribute("href"))}"]`;
+    return element?.form && `form[action="${CSS.escape(element.form.getAttribute("action"))}"] ${element.localName}:not([type=hidden])`;
+  };
 
   const replace = (region, fresh) => {
-    const link = region.querySelector("a:focus")?.getAttribute("href");
+    const focused = selectorOf(region.querySelector(":focus"));
     for (const { id } of region.querySelectorAll("details[open][id]")) fresh.querySelector(`#${id}`)?.setAttribute("open", "");
     region.replaceWith(fresh);
-    if (link) fresh.querySelector(`a[href="${CSS.escape(link)}"]`)?.focus({ preventScroll: true });
+    if (focused) fresh.querySelector(focused)?.focus({ preventScroll: true });
   };
 
   const read = async () => {
