@@ -1,0 +1,40 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+
+
+@pytest.fixture
+def browser():
+    """One for each test: while playwright runs, so does an event loop, under which Django's ORM refuses to work."""
+    if not CHROMIUM:
+        pytest.skip("Chromium is not on PATH.")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+
+
+@pytest.fixture
+def sign_in(browser, own_demo):
+    """Starts the demo, and gives a person's page. A console error or a request to another host fails the test."""
+    own_demo.start()
+    faults = []
+
+    def sign_in(name, **options):
+        context = browser.new_context(base_url=own_demo.url, **options)
+        context.on("request", lambda request: request.url.startswith(f"{own_demo.url}/") or faults.append(request.url))
+        page = context.new_page()
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.goto("/admin/")
+        for field, value in own_demo.facts["users"][name].items():
+            page.locator(f"[name={field}]").fill(value)
+        page.get_by_role("button", name="Log in").click()
+        page.wait_for_url(f"{own_demo.url}/admin/")
+        return page
+
+    yield sign_in
+    assert faults == []

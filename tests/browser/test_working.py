@@ -1,0 +1,97 @@
+"""The keyboard, the refreshing queue, small screens and uploads."""
+
+from playwright.sync_api import expect
+
+from tests.support.live import eventually
+from workflows.demo.cast import POLICY_FILE
+
+QUEUE = "/admin/approvals/review/"
+
+
+def press(page, key):
+    """For a key that leads to another page."""
+    with page.expect_navigation():
+        page.keyboard.press(key)
+
+
+def test_a_supervisor_works_by_keyboard_and_stray_typing_pays_nothing(own_demo, sign_in):
+    page, posts = sign_in("supervisor"), []
+    page.goto(QUEUE)
+    press(page, "n")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Refund 350.00 CNY")
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url.split("/")[-2]))
+
+    page.keyboard.press("Control+Enter")
+    page.keyboard.type("thanks a lot\n\n")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.keyboard.press("r")
+    expect(page.get_by_role("dialog", name="Reject")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.keyboard.type("e5\n")
+    expect(page.get_by_role("dialog").get_by_label("Amount")).to_have_value("5")
+    page.reload()
+    assert posts == []
+
+    page.keyboard.press("a")
+    press(page, "Control+Enter")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Refund 1,299.00 CNY")
+
+    page.keyboard.press("r")
+    page.keyboard.type("Send it for repair.")
+    press(page, "Control+Enter")
+
+    page.keyboard.press("e")
+    page.keyboard.type("4o")
+    press(page, "Control+Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("Write the amount in digits")
+    page.keyboard.type("40")
+    press(page, "Control+Enter")
+
+    assert posts == ["approve", "reject", "edit", "edit"]
+    eventually(lambda: len(own_demo.refunds()) == 2)
+    assert sorted(own_demo.refunds()) == ["350.00", "40.00"]
+
+
+def test_the_queue_refreshes_itself_and_says_when_it_cannot(own_demo, sign_in):
+    page = sign_in("supervisor")
+    page.clock.install()
+    page.goto(QUEUE)
+    agent = own_demo.agent()
+    order = own_demo.order(agent, "500.00")
+    agent.refund(order, "350.00")
+    page.get_by_role("button", name="Claim next").focus()
+    page.clock.run_for(10_000)
+    expect(page.get_by_role("link", name=order)).to_be_visible()
+    expect(page.get_by_role("button", name="Claim next")).to_be_focused()
+    page.context.clear_cookies()
+    page.clock.run_for(10_000)
+    expect(page.get_by_role("status")).to_contain_text("could not refresh itself")
+
+
+def test_on_a_phone_every_list_and_page_fits_and_the_switches_work(sign_in):
+    page = sign_in("auditor", viewport={"width": 360, "height": 740})
+    for name in ("Reviews", "Tasks", "Policies", "People", "Service keys"):
+        page.get_by_role("button", name="Menu").click()
+        for link in (page.locator("#nav-sidebar").get_by_role("link", name=name), page.locator("tbody a").first):
+            with page.expect_navigation():
+                link.click()
+            expect(page.get_by_role("heading", level=1)).to_be_visible()
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360, page.url
+
+    address = page.url
+    page.get_by_role("button", name="Switch between light and dark").click()
+    page.get_by_role("banner").get_by_role("button", name="简体中文").click()
+    expect(page.locator("html")).to_have_attribute("lang", "zh-hans")
+    expect(page.locator("html")).to_have_class("dark")
+    assert page.url == address
+
+
+def test_a_signer_imports_a_file_and_sees_what_it_changes(sign_in, tmp_path):
+    file = tmp_path / "thresholds.yaml"
+    file.write_bytes(POLICY_FILE.read_bytes().replace(b"refund_window_days: 7", b"refund_window_days: 14"))
+    page = sign_in("legal")
+    page.goto("/admin/approvals/policy/upload/")
+    page.get_by_label("Policy file").set_input_files(file)
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#changes")).to_contain_text("Refund window after the order 7 d → 14 d")

@@ -1,0 +1,84 @@
+"""The admin as a person reads it and posts to it."""
+
+import re
+from html import unescape
+
+from django.contrib.auth.models import Group
+from django.urls import reverse
+
+from core.identity.models import User
+
+MODELS = {
+    "review": "approvals_review",
+    "policy": "approvals_policy",
+    "task": "workflows_task",
+    "case": "core_case",
+    "person": "core_user",
+    "key": "core_servicekey",
+}
+
+
+def url(model, pk=None, name=None):
+    return reverse(f"admin:{MODELS[model]}_{name or ('change' if pk else 'changelist')}", args=[pk] if pk else [])
+
+
+def text(response):
+    """What is written on the page, outside its dialogs."""
+    assert response.status_code == 200
+    html = re.sub(
+        r"<(dialog|style|script)\b.*?</\1>",
+        "",
+        response.text[response.text.index("<header") : response.text.index("</main>")],
+        flags=re.S,
+    )
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
+
+
+def buttons(response):
+    return set(response.context["offers"])
+
+
+def errors(response):
+    return response.context["failed"].errors
+
+
+def digest_on(response):
+    [digest] = set(re.findall(r'name="digest" value="(\w+)"', response.text))
+    return digest
+
+
+def act(staff, model, pk, name, /, **data):
+    return staff.post(url(model, pk, name), data, follow=True)
+
+
+def answer(staff, task, name="approve", **data):
+    """Opens the task's review, and answers it with the digest on the page."""
+    data["digest"] = data.get("digest") or digest_on(staff.get(url("review", task["review_id"])))
+    return act(staff, "review", task["review_id"], name, **data)
+
+
+def landed_on(response):
+    return response.redirect_chain[-1][0]
+
+
+def newcomer(shop, username, *roles, **flags):
+    User.objects.create_user(username, password="a long password", is_staff=True, **flags).groups.set(
+        Group.objects.filter(name__in=roles)
+    )
+    return shop.staff(username)
+
+
+def waiting(shop, amount="350.00", customer="ann", paid="2000.00", reason="It broke.", **more):
+    """An order, and a refund on it that waits for a review."""
+    order = shop.order(paid, customer, **more)
+    task = shop.agent(customer).refund(order, amount, reason)
+    assert task["review_id"]
+    return order, task
+
+
+def stalled(shop, customer="ann"):
+    order = shop.order(customer=customer)
+    shop.sandbox.fault("get_order", "error_before", times=4, order_id=order)
+    task = shop.agent(customer).refund(order, "20.00")
+    shop.wait(60, step=15)
+    return order, task

@@ -1,0 +1,127 @@
+"""Who may see and do what."""
+
+import pytest
+from django.contrib import admin
+from django.test import Client
+from django.urls import reverse
+
+from approvals.policy.models import Policy
+from core.audit.models import AuditEvent
+from core.identity.models import ServiceKey, User
+from tests.console.pages import MODELS, act, newcomer, text, url, waiting
+
+SEES = {
+    "business": {"policy"},
+    "legal": {"policy"},
+    "supervisor": {"review", "task", "case"},
+    "operator": {"task", "case", "key"},
+    "auditor": {"review", "policy", "task", "person", "key"},
+    "superuser": set(MODELS),
+    "roleless": set(),
+}
+SIGNERS = {"business", "legal"}
+DOES = {
+    "review": {
+        name: {"supervisor"} for name in ("claim_next", "claim", "release", "reassign", "approve", "edit", "reject")
+    },
+    "policy": dict.fromkeys(("upload", "edit", "submit", "withdraw", "decline"), SIGNERS)
+    | {"sign_for_business": {"business"}, "sign_for_legal": {"legal"}},
+    "task": {"cancel": {"supervisor"}, "try_again": {"supervisor", "operator"}},
+    "case": {},
+    "person": {name: {"superuser"} for name in ("add", "edit", "password")},
+    "key": {name: {"operator"} for name in ("create", "revoke")},
+}
+
+
+def routes(shop):
+    """Every named route of every admin: its model, name and address."""
+    _, task = waiting(shop)
+    pks = {
+        "review": task["review_id"],
+        "task": task["id"],
+        "policy": shop.submit(refund_auto_max="250.00").pk,
+        "person": User.objects.get(username="legal").pk,
+        "key": ServiceKey.objects.get().pk,
+    }
+    found = []
+    for model, each in admin.site._registry.items():
+        prefix = f"{model._meta.app_label}_{model._meta.model_name}"
+        [word] = [word for word, name in MODELS.items() if name == prefix]
+        for route in filter(lambda route: route.name, each.get_urls()):
+            name = route.name.removeprefix(f"{prefix}_")
+            found.append((word, name, url(word, pks[word] if "<pk>" in str(route.pattern) else None, name)))
+    return found
+
+
+@pytest.mark.parametrize("who", SEES)
+def test_each_person_reaches_only_the_pages_and_actions_of_their_role(shop, who):
+    if who in ("superuser", "roleless"):
+        newcomer(shop, who, is_superuser=who == "superuser")
+    staff = shop.staff(who)
+    menu = {item["link"] for section in staff.get("/admin/").context["sidebar_navigation"] for item in section["items"]}
+    assert menu == {"/admin/", *map(url, SEES[who])}
+    for model, name, address in routes(shop):
+        if name in ("changelist", "change", "history", "export"):
+            page = staff.get(address)
+            assert page.status_code == (200 if model in SEES[who] else 403), address
+            assert all(who in DOES[model][offer] for offer in (page.context and page.context.get("offers")) or ())
+            assert staff.post(address).status_code == 403, address
+        else:
+            assert staff.post(address).status_code in ((200, 302) if who in DOES[model][name] else (403,)), address
+
+
+def test_nobody_is_sent_to_sign_in(shop):
+    for _, _, address in [*routes(shop), ("", "", "/admin/")]:
+        for response in (Client().get(address), Client().post(address)):
+            assert response.url.startswith("/admin/login/")
+
+
+def test_nothing_is_done_by_a_get_or_without_the_csrf_token(shop):
+    everyone = newcomer(shop, "everyone", "business", "legal", "supervisor", "operator", is_superuser=True)
+    strict = Client(enforce_csrf_checks=True)
+    strict.force_login(everyone.user)
+    addresses = [address for _, _, address in routes(shop)]
+    events = AuditEvent.objects.count()
+    for address in addresses:
+        assert everyone.get(address).status_code in (200, 302)
+        assert strict.post(address).status_code == 403
+    assert AuditEvent.objects.count() == events
+
+
+@pytest.mark.parametrize("who", ["auditor", "superuser"])
+def test_an_old_version_cannot_be_written_back(shop, who):
+    newcomer(shop, "superuser", is_superuser=True)
+    key = ServiceKey.objects.get()
+    act(shop.staff("operator"), "key", key.pk, "revoke")
+    for model, subject in {
+        "key": key,
+        "person": User.objects.get(username="legal"),
+        "policy": Policy.objects.get(),
+    }.items():
+        records = subject.history.count()
+        address = f"{url(model, subject.pk, 'history')}{subject.history.earliest().history_id}/"
+        assert shop.staff(who).post(address, {"name": "back", "_save": "Revert"}).status_code == 403
+        assert subject.history.count() == records
+    assert ServiceKey.objects.get().revoked_at
+
+
+def test_djangos_own_editing_pages_do_not_exist(shop):
+    root = newcomer(shop, "root", is_superuser=True)
+    for address in (
+        "auth/group/",
+        "auth/group/1/change/",
+        "approvals/policy/add/",
+        f"core/user/{root.user.pk}/delete/",
+    ):
+        assert root.post(f"/admin/{address}", {"post": "yes"}).status_code == 404
+    assert root.get(reverse("admin:app_list", args=["core"])).url == "/admin/"
+
+
+@pytest.mark.parametrize("pk", ["nonsense", "9" * 30, "00000000-0000-0000-0000-000000000000"])
+def test_an_id_that_names_nothing_is_not_found(shop, pk):
+    auditor = shop.staff("auditor")
+    assert {auditor.get(url(model, pk)).status_code for model in SEES["auditor"]} == {404}
+
+
+def test_someone_without_a_role_is_told_what_to_do(shop):
+    assert "You have no role yet" in text(newcomer(shop, "new").get("/admin/"))

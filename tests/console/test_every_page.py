@@ -1,0 +1,82 @@
+"""What holds on every page."""
+
+from zoneinfo import ZoneInfo
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from approvals.policy.current import in_force
+from core.identity.models import ServiceKey
+from integrations.services import backends
+from tests.console.pages import MODELS, act, answer, newcomer, stalled, text, url, waiting
+from workflows.engine.models import Task
+
+MARKUP = '"><img src=x onerror=alert(1)>'
+ROLES = ("business", "legal", "supervisor", "operator")
+
+
+def test_markup_stays_text(shop):
+    staff = newcomer(shop, "everyone", *ROLES, is_superuser=True, first_name=MARKUP)
+    order, rejected = waiting(shop, customer=MARKUP, reason=MARKUP, order_id=f"O{MARKUP}", tags=[MARKUP])
+    pages = [answer(staff, rejected, "reject", comment=MARKUP)]
+    task = shop.agent(MARKUP).refund(order, "300.00", MARKUP)
+    _, stuck = stalled(shop, MARKUP)
+    policy = shop.submit(blocked_biz_types=[MARKUP])
+    pages += [
+        answer(staff, task, "edit", param_amount=MARKUP, param_order_id=order, param_reason=MARKUP),
+        answer(staff, rejected, digest=MARKUP, comment=MARKUP),
+        staff.get(url("policy", policy.pk, "edit")),
+        act(staff, "policy", policy.pk, "decline", reason=MARKUP),
+        act(staff, "key", None, "create", name=MARKUP, scopes=["read"]),
+    ]
+    addresses = [
+        "/admin/",
+        *(f"{url(model)}?q={MARKUP}" for model in ("review", "task", "case", "key", "person")),
+        f"{url('review')}?tab=decided",
+        url("review", task["review_id"]),
+        *(url("task", each["id"]) for each in (rejected, task, stuck)),
+        url("key", ServiceKey.objects.get(name=MARKUP).pk, "history"),
+        url("person", staff.user.pk),
+    ]
+    for page in [*pages, *map(staff.get, addresses)]:
+        assert "<img src=x" not in page.text and "&lt;img src=x" in page.text, page.request["PATH_INFO"]
+
+
+def test_lists_take_the_same_number_of_queries_however_long_they_are(shop):
+    staff = newcomer(shop, "everyone", *ROLES, is_superuser=True)
+    addresses = ["/admin/", *map(url, MODELS), *(f"{url('review')}?{query}" for query in ("tab=decided", "by=cause"))]
+
+    def grow(name):
+        other = newcomer(shop, name, "supervisor", "business")
+        answer(other, waiting(shop, "1500.00", name)[1])
+        answer(other, waiting(shop, customer=name)[1], "reject", comment="No.")
+        stalled(shop, name)
+        policy = shop.submit(refund_window_days=len(name) + 10)
+        act(other, "policy", policy.pk, "sign_for_business", password="a long password", digest=policy.digest)
+        act(staff, "key", None, "create", name=name, scopes=["read"])
+
+    def queries(address):
+        with CaptureQueriesContext(connection) as captured:
+            assert staff.get(address).status_code == 200
+        return len(captured)
+
+    grow("a")
+    short = {address: queries(address) for address in addresses}
+    for name in ("bb", "ccc", "dddd"):
+        grow(name)
+    assert {address: queries(address) for address in addresses} == short
+
+
+def test_times_are_in_the_zone_of_the_policy_in_force(shop):
+    task = Task.objects.get(pk=waiting(shop)[1]["id"])
+    assert in_force().document.time_zone == "Asia/Shanghai"
+    page = text(shop.staff().get(url("task", task.pk)))
+    assert f"Created {task.created_at.astimezone(ZoneInfo('Asia/Shanghai')):%Y-%m-%d %H:%M:%S}" in page
+    assert "Times are in Asia/Shanghai." in page
+
+
+def test_a_banner_names_what_is_simulated(shop, monkeypatch):
+    staff = shop.staff()
+    assert "Simulated, not real: orders, refunds, customer messages, the critic." in text(staff.get("/admin/"))
+    monkeypatch.setattr(backends, "simulated", list)
+    assert "Simulated" not in text(staff.get("/admin/"))

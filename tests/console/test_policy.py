@@ -1,0 +1,157 @@
+"""Business and legal change the policy."""
+
+import pytest
+from django.contrib.auth.models import Group
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from approvals.policy import files
+from approvals.policy.current import _signed, in_force
+from approvals.policy.models import Policy, Signature
+from core.identity.models import User
+from tests.console.pages import act, buttons, digest_on, errors, text, url
+from workflows.demo.cast import POLICY_FILE
+
+
+def edit(staff, number, **changes):
+    form = staff.get(url("policy", number, "edit")).context["offer"].form
+    shown = {field.name: field.value() or "" for field in form}
+    return act(staff, "policy", number, "edit", **shown | changes)
+
+
+def sign(shop, number, who, **data):
+    staff = shop.staff(who)
+    given = {"password": shop.logins[who]["password"], "digest": digest_on(staff.get(url("policy", number)))}
+    return act(staff, "policy", number, f"sign_for_{who}", **given | data)
+
+
+def upload(staff, source):
+    return act(staff, "policy", None, "upload", file=SimpleUploadedFile("thresholds.yaml", source))
+
+
+def latest():
+    return Policy.objects.latest("number")
+
+
+def test_a_version_reads_as_labels_and_sentences(shop):
+    page = text(shop.staff("legal").get(url("policy", in_force().number)))
+    assert "Largest automatic refund 200.00 CNY" in page and "Refund window after the order 7 d" in page
+    assert "Unless “Amount” is at most 1,000.00 CNY, two supervisors decide." in page
+    assert "Business Signed business" in page and in_force().digest in page
+    assert "refund_auto_max" not in page
+
+
+def test_an_edit_comes_into_force_with_the_second_signature(shop):
+    business, before = shop.staff("business"), in_force().number
+    page = edit(business, before, threshold_refund_auto_max="400", threshold_blocked_biz_types=" A \r\n\r\nB C\r\n")
+    assert "Largest automatic refund 200.00 CNY → 400.00 CNY" in text(page)
+    assert "Rule changed" not in text(page)
+    number = latest().number
+    act(business, "policy", number, "submit")
+    assert f"Policies to sign 1 See all Policy version {number}" in text(shop.staff("legal").get("/admin/"))
+    assert "Nothing changes until" in text(sign(shop, number, "business"))
+    assert in_force().number == before
+    assert "No policy is waiting for you" in text(business.get("/admin/"))
+    assert "now in force" in text(sign(shop, number, "legal"))
+    assert in_force().document.thresholds["blocked_biz_types"] == ("A", "B C")
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("threshold_refund_auto_max", "4oo"),
+        ("threshold_refund_window_days", "1.5"),
+        ("threshold_review_expiry_hours", "0"),
+        ("threshold_blocked_biz_types", "A, B"),
+        ("time_zone", "Asia/Shangai"),
+        ("currency", "C1Y"),
+    ],
+)
+def test_a_mistake_is_shown_at_its_field(shop, field, value):
+    page = edit(shop.staff("business"), in_force().number, note="For the sale.", **{field: value})
+    assert list(errors(page)) == [field]
+    assert page.context["offer"].form[field].value() == value and "For the sale." in page.text
+    assert Policy.objects.count() == 1
+
+
+def test_saving_without_a_change_costs_no_signature(shop):
+    policy = shop.submit(refund_auto_max="250.00")
+    sign(shop, policy.number, "business")
+    assert "Nothing is changed." in text(edit(shop.staff("legal"), policy.number))
+    assert latest().state == "submitted" and latest() == policy
+
+
+def test_signing_takes_the_password_and_the_digest_that_was_shown(shop):
+    policy = shop.submit(refund_auto_max="250.00")
+    page = sign(shop, policy.number, "legal", password="a wrong guess")
+    assert errors(page) == {"password": ["That is not your password."]} and "a wrong guess" not in page.text
+    assert "not the digest" in text(sign(shop, policy.number, "legal", digest=in_force().digest))
+    assert not Signature.objects.filter(policy=policy).exists()
+
+
+@pytest.mark.parametrize(("who", "name"), [("business", "withdraw"), ("legal", "decline")])
+def test_a_version_is_stopped_with_a_reason_that_is_shown_in_full(shop, who, name):
+    policy, staff, reason = (
+        shop.submit(refund_auto_max="250.00"),
+        shop.staff(who),
+        "Not before the audit. " * 9 + "Ask again.",
+    )
+    assert buttons(staff.get(url("policy", policy.number))) & {"withdraw", "decline"} == {name}
+    assert "reason" in errors(act(staff, "policy", policy.number, name))
+    page = act(staff, "policy", policy.number, name, reason=reason)
+    assert f"{who} stopped this version." in text(page) and reason in text(page) and not buttons(page)
+    assert "Waiting for signatures → Withdrawn" in text(staff.get(url("policy", policy.number, "history")))
+
+
+def test_a_version_that_another_has_overtaken_says_so_and_offers_no_signature(shop):
+    overtaken = shop.submit(refund_auto_max="250.00")
+    shop.sign(refund_window_days=14)
+    page = shop.staff("legal").get(url("policy", overtaken.number))
+    assert "came into force after this one was drafted" in text(page) and buttons(page) == {"decline"}
+
+
+def test_an_imported_file_shows_rules_added_changed_and_removed(shop):
+    data = in_force().document.as_data()
+    rules = data["rules"]["create_refund"]
+    rules[0]["otherwise"] = "deny"
+    rules[-1] = {"id": "small_order", "field": "order_amount", "at_most": "largest_order", "otherwise": "review"}
+    data["thresholds"]["largest_order"] = "900.00"
+    del data["thresholds"]["allowed_product_tags"]
+    page = text(upload(shop.staff("legal"), files.write(type(in_force().document).model_validate(data)).encode()))
+    assert "Largest order Added 900.00 CNY" in page and "standard, apparel, home Removed" in page
+    assert "Rule changed Unless “Amount” is at most 200.00 CNY, a supervisor decides." in page
+    assert "Rule added Unless “Amount paid” is at most 900.00 CNY" in page
+    assert "Rule removed Unless “Product tags”" in page
+
+
+def test_a_bad_file_is_refused_with_its_lines(shop):
+    source = POLICY_FILE.read_bytes().replace(b"200.00", b"lots")
+    line = source[: source.index(b"lots")].count(b"\n") + 1
+    assert f"line {line}: thresholds.refund_auto_max" in text(upload(shop.staff("legal"), source))
+    assert "larger than 1 MB" in text(upload(shop.staff("legal"), b"#" * 1_100_000))
+    assert Policy.objects.count() == 1
+
+
+def test_an_export_is_the_same_policy(shop):
+    exported = shop.staff("auditor").get(url("policy", in_force().number, "export"))
+    assert files.read(exported.content).digest == in_force().digest
+    assert "same as the policy in force" in text(upload(shop.staff("legal"), exported.content))
+
+
+def test_the_first_policy_comes_from_a_file(database):
+    _signed.cache_clear()
+    signers = {role: Client() for role in ("business", "legal")}
+    for role, client in signers.items():
+        user = User.objects.create_user(role, password="a long password", is_staff=True)
+        user.groups.add(Group.objects.get(name=role))
+        client.force_login(user)
+    home = text(signers["business"].get("/admin/"))
+    assert "No policy is in force" in home and "Import a thresholds.yaml" in home and "Times are in UTC" in home
+    upload(signers["business"], POLICY_FILE.read_bytes())
+    act(signers["business"], "policy", latest().number, "submit")
+    assert "Policies to sign 1" in text(signers["legal"].get("/admin/"))
+    for role, client in signers.items():
+        page = act(
+            client, "policy", latest().number, f"sign_for_{role}", password="a long password", digest=latest().digest
+        )
+    assert "No policy is in force" not in text(page) and in_force()
