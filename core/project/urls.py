@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from workflows.api import health
+from workflows.api import base, errors, health
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
@@ -12,3 +12,6 @@ urlpatterns = [
     path("readyz", health.Ready.as_view()),
     path("api/", include("workflows.api.urls")),
 ]
+
+handler400 = errors.bad_request
+handler404 = base.NoSuchCall.as_view()

@@ -110,12 +110,14 @@ def test_a_lifted_limit_lets_go_only_what_it_alone_held(shop, task):
     [
         ({"amount": "6000.00"}, (422, "denied")),
         ({"order_id": "BOBS"}, (422, "not_found")),
+        ({"order_id": "ANNS-OTHER"}, (422, "needs_own_review")),
         ({"amount": "-1"}, (400, "invalid")),
         ({"customer_id": "bob"}, (400, "invalid")),
     ],
 )
 def test_r3_an_edit_meets_the_same_rules(shop, edit, refusal):
     shop.order("9000.00", "bob", order_id="BOBS")
+    shop.order("9000.00", order_id="ANNS-OTHER", biz_type_code="BRAND_WAREHOUSE")
     task = shop.ann.refund(shop.order("9000.00"), "300.00")
     before = shop.staff().review(task)
     assert error(shop.staff().decide(task, params=edit)) == refusal

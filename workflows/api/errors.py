@@ -3,7 +3,9 @@
 import logging
 from typing import Any
 
+from django.core.exceptions import DisallowedHost
 from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import APIException
 from rest_framework.response import Response
@@ -35,3 +37,12 @@ def handle(error: Exception, context: dict[str, Any]) -> Response:
     declined = _declined(error)
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "2"}}
     return Response(ToolResult.failed(declined).model_dump(), declined.status, headers=headers.get(declined.status))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
+    """For what Django refuses before any view runs."""
+    if isinstance(exception, DisallowedHost):
+        declined = Declined(_("This host name is not in COUNTERSIGN_ALLOWED_HOSTS."), code="unknown_host")
+    else:
+        declined = Declined(_("The request could not be read."), code="invalid")
+    return JsonResponse(ToolResult.failed(declined).model_dump(), status=400)

@@ -15,6 +15,8 @@ def test_wrong_addresses_methods_and_media_types(shop):
     agent = Client(headers=shop.ann.headers() | {"Accept": "text/html"})
     for path in ("v1/nothing", "v1/tools/", "v2/tools", "v1/tasks/7", "v1/tasks/7/cancel"):
         assert error(agent.get(f"/api/{path}")) == error(agent.post(f"/api/{path}")) == (404, "not_found")
+    assert error(agent.get("/healthz/")) == (404, "not_found")
+    assert error(agent.get("/api/v1/tools", headers={"Host": "other.example"})) == (400, "unknown_host")
     assert error(shop.ann.post("tools/drop_order")) == (404, "unknown_tool")
     assert error(shop.staff().get(f"/api/v1/reviews/{uuid4()}")) == (404, "not_found")
     for method in ("GET", "PUT", "DELETE", "OPTIONS"):
