@@ -1,7 +1,7 @@
+from pathlib import Path
 from typing import Any
 
 import psycopg
-from django.conf import settings
 from django.core import checks
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError, connection
@@ -31,10 +31,10 @@ def require_connection() -> None:
 
 
 def require_database() -> None:
-    if connection.vendor == "sqlite" and not settings.DATABASE_FILE.exists():
+    name = connection.settings_dict["NAME"]
+    if connection.vendor == "sqlite" and not Path(name).exists():
         raise CommandError(
-            f"There is no database at {settings.DATABASE_FILE}. "
-            "Give --data-dir or DATABASE_URL, or make one with: countersign setup"
+            f"There is no database at {name}. Give --data-dir or DATABASE_URL, or make one with: countersign setup"
         )
     require_connection()
     executor = MigrationExecutor(connection)

@@ -6,11 +6,17 @@ from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from core.cases.actions import open_case
+from core.audit.history import chain_of
+from core.audit.trail import record
+from core.cases.actions import WORK, closing, open_case
+from core.errors import Conflict, Missing
 from core.formats.jsontext import loads
 from core.formats.masking import mask
 from core.formats.text import storable
+from core.identity import roles
+from core.identity.models import User
 from core.outbox.models import OutboxMessage
 from core.runtime.backoff import backoff
 from core.runtime.queues import Queue
@@ -20,12 +26,13 @@ Sender = Callable[[str, dict[str, Any]], None]
 
 log = logging.getLogger(__name__)
 senders: dict[str, Sender] = {}
+_lanes: dict[str, Queue[Row]] = {}
 
 UNDELIVERED = "undelivered"
 LEASE_SECONDS = 45
 MAX_TRIES = 16
 
-DUE = "SELECT key FROM core_outboxmessage WHERE due_at <= db_now(0) ORDER BY due_at LIMIT :count"
+DUE = "SELECT key FROM core_outboxmessage WHERE lane = :lane AND due_at <= db_now(0) ORDER BY due_at LIMIT :count"
 CLAIM = f"""
 WITH due AS MATERIALIZED ({DUE} FOR UPDATE SKIP LOCKED)
 UPDATE core_outboxmessage SET tries = tries + 1, due_at = db_now({LEASE_SECONDS})
@@ -33,24 +40,52 @@ WHERE key IN (SELECT key FROM due) RETURNING key, kind, payload, tries
 """
 SENT = "UPDATE core_outboxmessage SET due_at = NULL, sent_at = db_now(0), error = '' WHERE key = :key"
 POST = """
-INSERT INTO core_outboxmessage (key, kind, payload, created_at, due_at)
-VALUES (:key, :kind, :payload, :now, db_now(0)) ON CONFLICT (key) DO NOTHING
+INSERT INTO core_outboxmessage (key, kind, lane, payload, created_at, due_at)
+VALUES (:key, :kind, :lane, :payload, :now, db_now(0)) ON CONFLICT (key) DO NOTHING
 """
 
 
-def sends(kind: str) -> Callable[[Sender], Sender]:
+def lane(name: str) -> Queue[Row]:
+    """A queue with threads of its own, so that a slow receiver holds up no other lane's messages."""
+    return Queue(
+        name,
+        is_due=lambda: any(fetch(Statement(DUE, {"lane": name, "count": 1}))),
+        claim=lambda count: commit(Statement(CLAIM, {"lane": name, "count": count}))[0],
+        run=_deliver,
+    )
+
+
+def sends(kind: str, *, through: Queue[Row] | None = None) -> Callable[[Sender], Sender]:
     """Registers the function that delivers a kind, given its key and payload. Any exception means retry."""
 
     def register(sender: Sender) -> Sender:
-        senders[kind] = sender
+        senders[kind], _lanes[kind] = sender, through or queue
         return sender
 
     return register
 
 
 def post(*, key: str, kind: str, payload: dict[str, Any]) -> Statement:
-    """Commit this with the change that it tells of, then call `queue.wake()`."""
-    return Statement(POST, {"key": key, "kind": kind, "payload": payload, "now": timezone.now()})
+    """Commit this with the change that it tells of, then wake its lane's queue."""
+    values = {"key": key, "kind": kind, "lane": _lanes.get(kind, queue).name, "payload": payload}
+    return Statement(POST, values | {"now": timezone.now()})
+
+
+@transaction.atomic
+def send_again(key: str, *, by: User) -> None:
+    """Gives an undelivered message all its tries again, under the same key, and closes its case."""
+    roles.require(by, WORK)
+    message = OutboxMessage.objects.select_for_update().filter(key=key).first()
+    if message is None:
+        raise Missing(_("There is no such message."))
+    if message.due_at:
+        raise Conflict(_("This message is still being tried."))
+    if message.sent_at:
+        raise Conflict(_("This message has been delivered."))
+    OutboxMessage.objects.filter(key=key).update(tries=0, due_at=DatabaseNow())
+    commit(closing(kind=UNDELIVERED, origin=key))
+    record(chain_of(message), "message.sent_again", by.actor, {"kind": message.kind})
+    _lanes.get(message.kind, queue).wake()
 
 
 def _deliver(message: Row) -> None:
@@ -76,9 +111,4 @@ def _failed(message: Row, payload: dict[str, Any], error: str) -> None:
         open_case(kind=UNDELIVERED, origin=key, customer_id=customer_id, cause=message["kind"], detail=error)
 
 
-queue = Queue(
-    "outbox",
-    is_due=lambda: any(fetch(Statement(DUE, {"count": 1}))),
-    claim=lambda count: commit(Statement(CLAIM, {"count": count}))[0],
-    run=_deliver,
-)
+queue = lane("outbox")

@@ -7,6 +7,8 @@ class OutboxMessage(models.Model):
 
     key = models.CharField(primary_key=True, max_length=100)
     kind = models.CharField(max_length=40)
+    lane = models.CharField(max_length=40, db_default="outbox")
+    """The queue that sends it."""
     payload = models.JSONField()
     created_at = models.DateTimeField()
     due_at = models.DateTimeField(null=True)
@@ -19,4 +21,4 @@ class OutboxMessage(models.Model):
         verbose_name = _("outgoing message")
         verbose_name_plural = _("outgoing messages")
         default_permissions = ()
-        indexes = [models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="outbox_due")]
+        indexes = [models.Index(fields=["lane", "due_at"], condition=models.Q(due_at__isnull=False), name="outbox_due")]

@@ -90,7 +90,6 @@ database: dict[str, Any] = (
     if env.database_url
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "countersign.sqlite3"}
 )
-DATABASE_FILE = Path(database["NAME"])
 if database["ENGINE"].endswith("sqlite3"):
     database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",

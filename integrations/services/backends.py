@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from django.core.exceptions import ImproperlyConfigured
 
 from integrations.services import registry
+from integrations.services.chat import ModelClient
 from integrations.services.failures import NotNow
+from integrations.services.guarding import Guarded
 from integrations.services.messages import MessageClient
 from integrations.services.refunds import RefundClient
 from integrations.services.registry import SERVICES, Backend, NotConfigured
@@ -42,12 +44,21 @@ def _cached(contract: type) -> Backend:
     return registry.shared(contract, lambda: registry.build(contract))
 
 
+def _usable(contract: type) -> Any:
+    found = vetted(contract, _cached).client
+    # A model's failure already sends its task to a person, so there is nothing for a breaker to wait out.
+    return found if contract is ModelClient else Guarded(contract, found)
+
+
 # A Callable, since mypy refuses an abstract class for type[T].
 def client(contract: Callable[..., T]) -> T:
-    """Raises NotNow if the service has no backend that may be used, since nothing was sent."""
+    """Raises NotNow if the service has no backend that may be used, since nothing was sent.
+
+    The client's calls raise Resting while the service's circuit breaker is open.
+    """
     service = cast(type, contract)
     try:
-        return registry.shared((service, "vetted"), lambda: vetted(service, _cached)).client
+        return registry.shared((service, "vetted"), lambda: _usable(service))
     except (NotConfigured, ImproperlyConfigured) as cause:
         raise NotNow(f"no backend for {SERVICES[service].name}: {cause}") from None
 

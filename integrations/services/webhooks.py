@@ -36,7 +36,7 @@ def _key(secret: str) -> bytes:
 
 
 def _configured() -> Endpoint | None:
-    if not os.environ.get(URL):
+    if not (os.environ.get(URL) or os.environ.get(SECRET)):
         return None
     # Several secrets, while the receiver moves from one to the next.
     return Endpoint(variables.url(URL), [_key(each) for each in variables.secret(SECRET).get_secret_value().split()])

@@ -6,6 +6,7 @@ from integrations.sandbox.control import Control
 from integrations.sandbox.server import Sandbox
 from integrations.sandbox.wiring import environment
 from integrations.services import backends
+from integrations.services.breaker import CircuitBreaker
 from tests.integrations.stub import EXAMPLE, Stub
 
 
@@ -24,6 +25,12 @@ def configure(monkeypatch):
     backends.reset()
     yield configure
     backends.reset()
+
+
+@pytest.fixture(autouse=True)
+def no_breaker(monkeypatch):
+    """These tests are of the adapters, and have no database. The breaker's are in tests/production."""
+    monkeypatch.setattr(CircuitBreaker, "call", lambda self, vendor: vendor())
 
 
 @pytest.fixture

@@ -11,8 +11,10 @@ from workflows.engine.states import ENDED, WAITING
 
 WEBHOOK = "webhook"
 
+queue = delivery.lane("webhooks")
 
-@delivery.sends(WEBHOOK)
+
+@delivery.sends(WEBHOOK, through=queue)
 def send_webhook(key: str, payload: dict[str, Any]) -> None:
     webhooks.send(key, payload["event"])
 

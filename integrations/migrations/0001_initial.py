@@ -1,0 +1,29 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Breaker',
+            fields=[
+                ('service', models.CharField(max_length=60, primary_key=True, serialize=False, verbose_name='service')),
+                ('failures', models.PositiveIntegerField(verbose_name='failures in a row')),
+                ('detail', models.TextField(verbose_name='last failure')),
+                ('failing_since', models.DateTimeField(verbose_name='failing since')),
+                ('rests_until', models.DateTimeField(null=True, verbose_name='rests until')),
+                ('probes', models.PositiveIntegerField(db_default=0)),
+                ('probing_until', models.DateTimeField(null=True)),
+            ],
+            options={
+                'verbose_name': 'circuit breaker',
+                'verbose_name_plural': 'circuit breakers',
+                'default_permissions': (),
+            },
+        ),
+    ]

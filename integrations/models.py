@@ -1,0 +1,21 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class Breaker(models.Model):
+    """A service that has failed since it last answered. A healthy one has no row."""
+
+    service = models.CharField(_("service"), primary_key=True, max_length=60)
+    failures = models.PositiveIntegerField(_("failures in a row"))
+    detail = models.TextField(_("last failure"))
+    failing_since = models.DateTimeField(_("failing since"))
+    rests_until = models.DateTimeField(_("rests until"), null=True)
+    """Empty while the breaker is closed."""
+    probes = models.PositiveIntegerField(db_default=0)
+    probing_until = models.DateTimeField(null=True)
+    """The lease of the one call that is let through, in case its process dies."""
+
+    class Meta:
+        verbose_name = _("circuit breaker")
+        verbose_name_plural = _("circuit breakers")
+        default_permissions = ()
