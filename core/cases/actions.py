@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from datetime import datetime
 
 from django.db import transaction
@@ -5,8 +6,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from core.audit.history import chain_of
-from core.audit.trail import record
+from core.audit.trail import Personal, record
 from core.cases.models import Case
 from core.errors import Conflict, Declined
 from core.identity import roles
@@ -15,6 +15,11 @@ from core.runtime.sql import Statement
 
 WORK = "core.work_case"
 CLOSE = "UPDATE core_case SET closed_at = :now WHERE origin = :origin AND kind = :kind AND closed_at IS NULL"
+
+
+def chain(case: Case) -> str:
+    """The same through any proxy of Case."""
+    return f"case:{case.pk}"
 
 
 def open_case(
@@ -36,6 +41,17 @@ def closing(*, kind: str, origin: str) -> Statement:
 
 
 @transaction.atomic
+def close(case: Case, *, kinds: Collection[str], note: str, by: User) -> None:
+    """On a person's word. `kinds` are those that the caller knows nothing else to wait on."""
+    roles.require(by, WORK)
+    if case.kind not in kinds:
+        raise Conflict(_("A note does not close this kind of case."))
+    if not Case.objects.filter(pk=case.pk, closed_at=None).update(closed_at=timezone.now()):
+        raise Conflict(_("This case is closed."))
+    record(chain(case), "case.closed", by.actor, {"origin": case.origin}, Personal(case.customer_id, {"comment": note}))
+
+
+@transaction.atomic
 def _assign(case: Case, to: User | None, by: User, provided: Q) -> None:
     roles.require(by, WORK)
     changed = Case.objects.filter(provided, pk=case.pk, closed_at=None).update(assignee=to)
@@ -44,7 +60,7 @@ def _assign(case: Case, to: User | None, by: User, provided: Q) -> None:
         raise Conflict(_("This case is closed."))
     if not changed:
         raise Conflict(_("%(person)s has this case.") % {"person": case.assignee})
-    record(chain_of(case), "case.assigned", by.actor, {"origin": case.origin, "to": to and to.actor})
+    record(chain(case), "case.assigned", by.actor, {"origin": case.origin, "to": to and to.actor})
 
 
 def claim(case: Case, *, by: User) -> None:

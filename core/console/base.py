@@ -8,6 +8,7 @@ from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
@@ -28,6 +29,10 @@ Context = dict[str, Any]
 class ConsoleAdmin(admin.ModelAdmin):
     list_template: str
     detail_template = ""
+    home_template = ""
+    """A panel at the top of the home page, for those who may use one of the list's actions."""
+    view_permission = ""
+    """In place of the model's own."""
     versions: Callable[[Any], list[tuple[Any, dict[str, str]]]] | None = None
     """Define it, as `history.entries` takes them, to give each object a history page."""
 
@@ -50,8 +55,18 @@ class ConsoleAdmin(admin.ModelAdmin):
         """This admin's card on the person's home page."""
         return None
 
+    def on_home(self, request: Any) -> Context:
+        """The context of `home_template`, which has the list's `offers` and `address` already."""
+        return {}
+
+    def panel(self, request: Any) -> str:
+        if not (self.home_template and (offers := self._offers(request, None))):
+            return ""
+        context = {"offers": offers, "address": self.url(), "is_panel": True} | self.on_home(request)
+        return render_to_string(self.home_template, context, request)
+
     def has_view_permission(self, request: Any, obj: Any = None) -> bool:
-        permission = f"{self.opts.app_label}.view_{self.opts.model_name}"
+        permission = self.view_permission or f"{self.opts.app_label}.view_{self.opts.model_name}"
         return request.user.is_superuser or roles.may(request.user, permission)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
@@ -120,14 +135,18 @@ class ConsoleAdmin(admin.ModelAdmin):
     def _form(self, action: Action, request: HttpRequest, subject: Any, *data: Any) -> ActionForm:
         return action.form(*data, request=request, subject=subject, auto_id=f"{action.name}-%s")
 
-    def _show(self, request: Any, subject: Any, failed: Offer | None = None) -> HttpResponse:
-        subject = subject if self.detail_template else None
+    def _offers(self, request: Any, subject: Any, failed: Offer | None = None) -> dict[str, Offer]:
         offers = {}
         for each in self._actions():
             if each.on_list == (subject is None) and each.allows(request.user) and each.when(subject, request.user):
                 form = None if each.own_page else self._form(each, request, subject)
                 fresh = Offer(each, self.url(each.name, subject), form)
                 offers[each.name] = failed if failed and failed.action is each else fresh
+        return offers
+
+    def _show(self, request: Any, subject: Any, failed: Offer | None = None) -> HttpResponse:
+        subject = subject if self.detail_template else None
+        offers = self._offers(request, subject, failed)
         context: Context = {"offers": offers, "address": self._home_of(subject)}
         if failed:
             context |= {"failed": failed.form, "can_retry": failed.action.name in offers and failed.asks}

@@ -21,6 +21,8 @@ class ActionForm(forms.Form):
 
     carries: tuple[str, ...] = ()
     """Attributes of the subject, such as a digest, that are posted back as the page showed them."""
+    preview_template = ""
+    """Shown above the fields, where `explanation` would need more than paragraphs."""
 
     def __init__(self, *data: Any, request: HttpRequest, subject: Any, **options: Any) -> None:
         super().__init__(*data, **options)

@@ -73,7 +73,8 @@ class ConsoleSite(UnfoldAdminSite):
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         admins = [each for _title, some in self._sections(request) for each, _icon in some]
         needs = [need for each in admins if hasattr(each, "needs") and (need := each.needs(request.user))]
-        context = {"title": _("What needs me now"), "needs": needs, "has_menu": bool(admins)}
+        panels = [panel for each in admins if hasattr(each, "panel") and (panel := each.panel(request))]
+        context = {"title": _("What needs me now"), "panels": panels, "needs": needs, "has_menu": bool(admins)}
         return self.page(request, "console/home.html", context)
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:

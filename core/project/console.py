@@ -8,11 +8,24 @@ from django.utils.translation import gettext_lazy as _
 CONSOLE: dict[str, Any] = {
     # Sections of models with their Material Symbols icons. A registered model that is not here goes under "More".
     "MENU": [
-        (_("Work"), {"approvals.Review": "fact_check", "core.Case": "flag", "workflows.Task": "timeline"}),
+        (
+            _("Work"),
+            {
+                "approvals.Review": "fact_check",
+                "workflows.UnknownOutcome": "help",
+                "core.Case": "flag",
+                "workflows.Task": "timeline",
+                "workflows.Pause": "pause_circle",
+            },
+        ),
         (_("Rules"), {"approvals.Policy": "contract"}),
         (_("Access"), {"core.User": "group", "core.ServiceKey": "key"}),
     ],
-    "BANNERS": ["workflows.console.surroundings.no_policy", "workflows.console.surroundings.simulation"],
+    "BANNERS": [
+        "workflows.console.surroundings.paused",
+        "workflows.console.surroundings.no_policy",
+        "workflows.console.surroundings.simulation",
+    ],
     "TIME_ZONE": "workflows.console.surroundings.time_zone",
 }
 

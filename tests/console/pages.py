@@ -6,6 +6,7 @@ from html import unescape
 from django.contrib.auth.models import Group
 from django.urls import reverse
 
+from core.cases.models import Case
 from core.identity.models import User
 
 MODELS = {
@@ -13,6 +14,8 @@ MODELS = {
     "policy": "approvals_policy",
     "task": "workflows_task",
     "case": "core_case",
+    "doubt": "workflows_unknownoutcome",
+    "pause": "workflows_pause",
     "person": "core_user",
     "key": "core_servicekey",
 }
@@ -34,6 +37,12 @@ def text(response):
     return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
 
 
+def dialog(response, name):
+    """What is written in an action's dialog."""
+    [html] = re.findall(rf'<dialog[^>]* id="{name}-dialog".*?</dialog>', response.text, flags=re.S)
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
+
+
 def buttons(response):
     return set(response.context["offers"])
 
@@ -45,6 +54,12 @@ def errors(response):
 def digest_on(response):
     [digest] = set(re.findall(r'name="digest" value="(\w+)"', response.text))
     return digest
+
+
+def doubt_on(staff, case):
+    """Opens an unknown outcome, and gives what its forms carry."""
+    [sending] = set(re.findall(r'name="sending" value="([^"]+)"', staff.get(url("doubt", case.pk)).text))
+    return sending
 
 
 def act(staff, model, pk, name, /, **data):
@@ -82,3 +97,20 @@ def stalled(shop, customer="ann"):
     task = shop.agent(customer).refund(order, "20.00")
     shop.wait(60, step=15)
     return order, task
+
+
+def case_of(task):
+    return Case.objects.get(origin=task["id"], closed_at=None)
+
+
+def in_doubt(shop, fault="error_after", amount="20.00", customer="ann"):
+    """A refund whose answer was lost, at a vendor whose look-ups fail. Gives the task and its case."""
+    order = shop.order("4000.00" if amount == "1500.00" else "100.00", customer)
+    shop.sandbox.fault("refund", fault, order_id=order)
+    shop.sandbox.fault("find_refund", "error_before", times=500, order_id=order)
+    task = shop.agent(customer).refund(order, amount)
+    for name in ("supervisor", "supervisor2") if task["review_id"] else ():
+        shop.staff(name).decide(task)
+    shop.settle()
+    shop.wait(600, step=100)
+    return task, case_of(task)

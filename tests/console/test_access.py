@@ -8,26 +8,31 @@ from django.urls import reverse
 from approvals.policy.models import Policy
 from core.audit.models import AuditEvent
 from core.identity.models import ServiceKey, User
-from tests.console.pages import MODELS, act, newcomer, text, url, waiting
+from tests.console.pages import MODELS, act, case_of, in_doubt, newcomer, stalled, text, url, waiting
 
 SEES = {
     "business": {"policy"},
     "legal": {"policy"},
-    "supervisor": {"review", "task", "case"},
-    "operator": {"task", "case", "key"},
+    "supervisor": {"review", "task", "case", "doubt", "pause"},
+    "operator": {"task", "case", "key", "pause"},
     "auditor": {"review", "policy", "task", "person", "key"},
     "superuser": set(MODELS),
     "roleless": set(),
 }
 SIGNERS = {"business", "legal"}
+ASSIGNING = ("claim", "release", "reassign")
 DOES = {
     "review": {
         name: {"supervisor"} for name in ("claim_next", "claim", "release", "reassign", "approve", "edit", "reject")
     },
     "policy": dict.fromkeys(("upload", "edit", "submit", "withdraw", "decline"), SIGNERS)
     | {"sign_for_business": {"business"}, "sign_for_legal": {"legal"}},
-    "task": {"cancel": {"supervisor"}, "try_again": {"supervisor", "operator"}},
-    "case": {},
+    "task": {name: {"supervisor"} for name in ("cancel", "settle", "roll_back")}
+    | {"try_again": {"supervisor", "operator"}},
+    "case": {name: {"supervisor"} for name in (*ASSIGNING, "send_again", "close")}
+    | {"try_all_again": {"supervisor", "operator"}},
+    "doubt": {name: {"supervisor"} for name in (*ASSIGNING, "look_again", "it_happened", "it_did_not")},
+    "pause": {name: {"supervisor", "operator"} for name in ("pause", "resume")},
     "person": {name: {"superuser"} for name in ("add", "edit", "password")},
     "key": {name: {"operator"} for name in ("create", "revoke")},
 }
@@ -39,6 +44,8 @@ def routes(shop):
     pks = {
         "review": task["review_id"],
         "task": task["id"],
+        "doubt": in_doubt(shop, customer="bob")[1].pk,
+        "case": case_of(stalled(shop, "cat")[1]).pk,
         "policy": shop.submit(refund_auto_max="250.00").pk,
         "person": User.objects.get(username="legal").pk,
         "key": ServiceKey.objects.get().pk,

@@ -8,7 +8,20 @@ from django.test.utils import CaptureQueriesContext
 from approvals.policy.current import in_force
 from core.identity.models import ServiceKey
 from integrations.services import backends
-from tests.console.pages import MODELS, act, answer, newcomer, stalled, text, url, waiting
+from tests.console.pages import (
+    MODELS,
+    act,
+    answer,
+    case_of,
+    digest_on,
+    doubt_on,
+    in_doubt,
+    newcomer,
+    stalled,
+    text,
+    url,
+    waiting,
+)
 from workflows.engine.models import Task
 
 MARKUP = '"><img src=x onerror=alert(1)>'
@@ -20,6 +33,8 @@ def test_markup_stays_text(shop):
     order, rejected = waiting(shop, customer=MARKUP, reason=MARKUP, order_id=f"O{MARKUP}", tags=[MARKUP])
     pages = [answer(staff, rejected, "reject", comment=MARKUP)]
     task = shop.agent(MARKUP).refund(order, "300.00", MARKUP)
+    _, doubt = in_doubt(shop, customer=MARKUP)
+    done = shop.agent(MARKUP).refund(shop.order(customer=MARKUP, order_id=f"P{MARKUP}"), "20.00")
     _, stuck = stalled(shop, MARKUP)
     policy = shop.submit(blocked_biz_types=[MARKUP])
     pages += [
@@ -28,13 +43,20 @@ def test_markup_stays_text(shop):
         staff.get(url("policy", policy.pk, "edit")),
         act(staff, "policy", policy.pk, "decline", reason=MARKUP),
         act(staff, "key", None, "create", name=MARKUP, scopes=["read"]),
+        staff.get(url("doubt")),
+        act(staff, "doubt", doubt.pk, "it_happened", sending=doubt_on(staff, doubt), reference=MARKUP, comment=MARKUP),
+        act(
+            staff, "task", done["id"], "roll_back", digest=digest_on(staff.get(url("task", done["id"]))), reason=MARKUP
+        ),
+        act(staff, "pause", None, "pause", tool="*", reason=MARKUP),
     ]
     addresses = [
         "/admin/",
         *(f"{url(model)}?q={MARKUP}" for model in ("review", "task", "case", "key", "person")),
         f"{url('review')}?tab=decided",
         url("review", task["review_id"]),
-        *(url("task", each["id"]) for each in (rejected, task, stuck)),
+        *(url("task", each["id"]) for each in (rejected, task, stuck, done)),
+        url("case", case_of(stuck).pk),
         url("key", ServiceKey.objects.get(name=MARKUP).pk, "history"),
         url("person", staff.user.pk),
     ]
@@ -51,6 +73,12 @@ def test_lists_take_the_same_number_of_queries_however_long_they_are(shop):
         answer(other, waiting(shop, "1500.00", name)[1])
         answer(other, waiting(shop, customer=name)[1], "reject", comment="No.")
         stalled(shop, name)
+        act(other, "doubt", in_doubt(shop, customer=name)[1].pk, "claim")
+        done = shop.agent(name).refund(shop.order(customer=name), "20.00")
+        act(other, "task", done["id"], "roll_back", digest=digest_on(other.get(url("task", done["id"]))), reason="No.")
+        shop.settle()
+        for switch in ("pause", "resume"):
+            act(other, "pause", None, switch, tool="*", reason=name)
         policy = shop.submit(refund_window_days=len(name) + 10)
         act(other, "policy", policy.pk, "sign_for_business", password="a long password", digest=policy.digest)
         act(staff, "key", None, "create", name=name, scopes=["read"])

@@ -23,7 +23,7 @@ def test_the_page_says_what_is_asked_why_it_stopped_and_what_approving_does(shop
     assert f"Refund 350.00 CNY on order {order}" in page
     assert "Check Actual Required Result Amount 350.00 CNY at most 200.00 CNY Failed" in page
     assert "What the customer says Not checked It broke." in page
-    assert "Amount paid 2,000.00 CNY Order status Delivered" in page
+    assert "Amount paid 2,000.00 CNY Refunded so far 0.00 CNY Order status Delivered" in page
     assert "A refund cannot be undone. Approvals: 0 of 1" in page
     assert "recent refunds 45.00 CNY Made" in page and "46.00" not in page
 

@@ -22,6 +22,13 @@ def test_tasks_are_found_by_id_order_customer_trace_and_status(shop):
     assert found(staff, q="ann", status="SUCCEEDED") == found(staff, q="\x00") == []
 
 
+def test_an_amount_has_its_currency_once_the_order_has_been_read(shop):
+    waiting(shop, "1500.00")
+    stalled(shop, "bob")
+    page = text(shop.staff().get(url("task")))
+    assert "1,500.00 CNY ann" in page and "20.00 currency not read bob" in page
+
+
 def test_the_timeline_tells_the_whole_story_in_words(shop):
     order, task = waiting(shop)
     answer(shop.staff(), task, comment="Photos seen.")
@@ -36,7 +43,8 @@ def test_the_timeline_tells_the_whole_story_in_words(shop):
         "Answer from supervisor Approved",
         "Photos seen.",
         "Refund Succeeded",
-        f"Refund 350.00 CNY on order {order} Applied Vendor's reference {reference}",
+        f"Refund 350.00 CNY on order {order} Applied Refunded so far before 0.00 CNY → after 350.00 CNY",
+        f"Vendor's reference {reference}",
         "Message to the customer Sent",
     ]
     assert re.search(".*".join(story), page)
@@ -81,7 +89,7 @@ def test_an_unknown_outcome_is_listed_and_cannot_be_canceled(shop):
     task = shop.ann.refund(shop.order(), "20.00")
     shop.wait(1200, step=200)
     staff = shop.staff()
-    assert "Unknown outcome ann The vendor has not said" in text(staff.get(url("case")))
+    assert "ann The vendor has not said" in text(staff.get(url("doubt")))
     assert not buttons(staff.get(url("task", task["id"])))
     assert "A write is under way" in text(act(staff, "task", task["id"], "cancel"))
 

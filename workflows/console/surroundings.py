@@ -6,6 +6,8 @@ from django.utils.translation import gettext_lazy
 from approvals.policy.current import in_force
 from core.console.wording import humanised
 from integrations.services import backends
+from workflows.console import wording
+from workflows.engine.models import Pause
 
 SERVICES = {
     "orders": gettext_lazy("orders"),
@@ -24,6 +26,14 @@ def no_policy() -> tuple[str, str] | None:
     if in_force():
         return None
     return "bad", _("No policy is in force, so every request for a write fails. Business and legal must sign one.")
+
+
+def paused() -> tuple[str, str] | None:
+    tools = list(Pause.objects.order_by("at").values_list("tool", flat=True))
+    if Pause.EVERY_TOOL in tools:
+        return "bad", _("All writes are paused. Their tasks are held until someone resumes them.")
+    said = _("Paused: %(writes)s. Their tasks are held until someone resumes them.")
+    return ("warn", said % {"writes": _(", ").join(map(wording.paused, tools))}) if tools else None
 
 
 def simulation() -> tuple[str, str] | None:

@@ -2,22 +2,31 @@ from contextlib import suppress
 from uuid import UUID
 
 from django.contrib import admin
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from approvals.decisions.models import DecisionRecord
 from approvals.reviews import presenting
+from approvals.reviews.models import CASE_KIND
+from core.cases.models import Case
 from core.console.actions import Done, action
 from core.console.base import ConsoleAdmin, Context
-from core.console.forms import ActionForm
 from core.console.lists import page_of, search_term
 from core.console.wording import humanised
+from core.formats.money import Money
 from core.identity.models import User
-from workflows.calls import steering
-from workflows.console import cases, messages, timeline, wording
+from tools import registry
+from workflows.calls import resolving, rolling_back, steering
+from workflows.console import case_rows, effects, messages, timeline, wording
+from workflows.console.task_forms import CancelForm, RetryForm, RollBackForm, SettleForm
+from workflows.engine.endings import CUSTOMER_MESSAGE
 from workflows.engine.models import Task
-from workflows.engine.states import ENDED, OPEN, Status, Wait
+from workflows.engine.states import ENDED, OPEN, EffectState, Status, Wait
+
+# Trying again would only meet the same answer.
+FINAL_CAUSES = ("irreversible", "undo_refused")
 
 
 def _matching(term: str) -> Q:
@@ -27,22 +36,41 @@ def _matching(term: str) -> Q:
     return found
 
 
+def _amounts(tasks: list[Task]) -> dict[UUID, Money]:
+    """A request names no currency. That is the order's, which is known once the task has a decision."""
+    asked = {task.pk: task.params["amount"] for task in tasks if "amount" in task.params}
+    return {
+        record.origin: Money(amount=asked[record.origin], currency=write.money.currency)
+        for record in DecisionRecord.objects.filter(origin__in=asked).order_by("at")
+        for write in record.decision.proposal.writes
+        if write.money
+    }
+
+
 def _can_end(task: Task, user: User) -> bool:
-    return task.status not in ENDED and not task.effects.filter(state__in=OPEN).exists()
+    return task.status not in ENDED and not task.undoing and not task.effects.filter(state__in=OPEN).exists()
 
 
-def _is_stalled(task: Task, user: User) -> bool:
+def _is_inconsistent(task: Task, user: User) -> bool:
+    return task.waiting_for == Wait.INCONSISTENT
+
+
+def _can_try_again(task: Task, user: User) -> bool:
+    if _is_inconsistent(task, user):
+        return not _open_cases(task).filter(cause__in=FINAL_CAUSES).exists()
     return task.waiting_for == Wait.STALLED
 
 
-class CancelForm(ActionForm):
-    def explanation(self) -> list[str]:
-        return [_("The task ends, nothing more is sent to a vendor, and the customer is told. This cannot be undone.")]
+def _can_roll_back(task: Task, user: User) -> bool:
+    if task.status not in ENDED or task.rolls_back_id or hasattr(task, "rollback"):
+        return False
+    tools = set(task.effects.filter(state=EffectState.APPLIED, undoes=None).values_list("tool", flat=True))
+    return bool(tools) and tools <= registry.writes.keys()
 
 
-class RetryForm(ActionForm):
-    def explanation(self) -> list[str]:
-        return [_("The facts are read and the rules applied again. If they allow it, the write is sent.")]
+def _open_cases(task: Task, *message_keys: str) -> QuerySet[Case]:
+    cases = Case.objects.filter(origin__in=[str(task.id), *message_keys], closed_at=None)
+    return cases.exclude(kind=CASE_KIND).select_related("assignee")
 
 
 @admin.register(Task)
@@ -54,35 +82,56 @@ class TaskAdmin(ConsoleAdmin):
         return wording.request(task)
 
     def listing(self, request: HttpRequest) -> Context:
-        tasks, term, status = Task.objects.order_by("-created_at"), search_term(request), request.GET.get("status")
+        tasks = Task.objects.select_related("rolls_back").order_by("-created_at", "pk")
+        term, status = search_term(request), request.GET.get("status")
         if term:
             tasks = tasks.filter(_matching(term))
         if status in Status.values:
             tasks = tasks.filter(status=status)
         page = page_of(request, tasks)
-        rows = [(task, wording.request(task), wording.standing(task)) for task in page.rows]
+        amounts = _amounts(page.rows)
+        rows = [(task, wording.request(task), amounts.get(task.pk), wording.standing(task)) for task in page.rows]
         return {"page": page, "rows": rows, "term": term, "status": status, "statuses": Status.choices}
 
     def detail(self, request: HttpRequest, task: Task) -> Context:
-        effects = task.effects.select_related("record")
+        shown, outgoing = effects.of(task), messages.of(task)
+        params = presenting.in_order(
+            task.params | {"amount": money} if (money := _amounts([task]).get(task.pk)) else task.params
+        )
         return {
             "task": task,
             "standing": wording.standing(task),
             "workflow": humanised(task.workflow),
-            "params": {presenting.param_label(name): value for name, value in presenting.in_order(task.params).items()},
+            "params": {presenting.param_label(name): value for name, value in params.items()},
             "lines": timeline.lines(task),
-            "effects": [(each, presenting.sentence(each.record.decision.proposal.writes[0])) for each in effects],
-            "cases": cases.rows(list(cases.others().filter(origin=str(task.id)))),
-            "customer_message": (message := messages.message_of(task)),
-            "is_moving": task.status not in ENDED or bool(message and message.due_at),
+            "effects": shown,
+            "stands": effects.writes_in(EffectState.APPLIED, shown),
+            "undone": effects.writes_in(EffectState.UNDONE, shown),
+            "rollback": (rollback := getattr(task, "rollback", None)),
+            "rollback_standing": rollback and wording.standing(rollback),
+            "cases": case_rows.rows(list(_open_cases(task, *(each.key for each in outgoing)))),
+            "told": [each for each in outgoing if each.kind == CUSTOMER_MESSAGE],
+            "is_moving": (rollback or task).status not in ENDED or any(each.due_at for each in outgoing),
         }
 
-    @action(gettext_lazy("Try again"), "workflows.retry_task", form=RetryForm, when=_is_stalled, tone="primary")
+    @action(gettext_lazy("Try again"), "workflows.retry_task", form=RetryForm, when=_can_try_again, tone="primary")
     def try_again(self, form: RetryForm) -> Done:
         steering.try_again(form.subject.pk, by=form.user)
         return Done(_("The task is being tried again."))
 
+    @action(gettext_lazy("Settled by hand"), resolving.RESOLVE, form=SettleForm, when=_is_inconsistent)
+    def settle(self, form: SettleForm) -> Done:
+        resolving.settled_by_hand(form.subject.pk, comment=form.cleaned_data["comment"], by=form.user)
+        return Done(_("The task has ended."))
+
     @action(gettext_lazy("Cancel the task"), "workflows.cancel_task", form=CancelForm, when=_can_end, tone="danger")
     def cancel(self, form: CancelForm) -> Done:
         steering.cancel(form.subject.pk, by=form.user)
-        return Done(_("The task has ended."))
+        form.subject.refresh_from_db()
+        return Done(_("The task has ended.") if form.subject.ended_at else _("Its writes are being undone."))
+
+    @action(gettext_lazy("Roll back"), rolling_back.ROLL_BACK, form=RollBackForm, when=_can_roll_back, tone="danger")
+    def roll_back(self, form: RollBackForm) -> Done:
+        given = form.cleaned_data
+        rollback = rolling_back.roll_back(form.subject.pk, digest=given["digest"], reason=given["reason"], by=form.user)
+        return Done(_("The rollback has begun."), self.url("change", Task(pk=rollback)))

@@ -2,9 +2,6 @@
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -12,26 +9,16 @@ from approvals.decisions.decision import Decision
 from approvals.decisions.models import DecisionRecord
 from approvals.reviews import explaining, presenting
 from approvals.reviews.models import Answer
-from core.audit.models import AuditEvent
 from core.audit.trail import SYSTEM
+from core.cases import actions as cases
+from core.cases.models import Case
 from core.console.wording import actor
-from tools import registry
+from core.outbox.delivery import UNDELIVERED
 from workflows.console import wording
+from workflows.console.lines import Event, Line, events, folded
 from workflows.engine.models import Step, Task
 from workflows.engine.run import chain
-from workflows.engine.states import StepStatus
-
-
-@dataclass(frozen=True)
-class Line:
-    at: datetime
-    title: str
-    state: str
-    label: str
-    text: str = ""
-    quote: str = ""
-    seconds: float = 0
-    findings: dict[str, Any] | None = None
+from workflows.engine.states import FOLLOW_UP, StepStatus
 
 
 def _text(step: Step, decision: Decision | None) -> str:
@@ -43,20 +30,20 @@ def _text(step: Step, decision: Decision | None) -> str:
         return presenting.why(decision) if decision else ""
     if step.name == "review" and step.status == StepStatus.SKIPPED:
         return _("The rules now allow it, so it no longer needs a review.")
-    if step.name in registry.writes and decision and step.detail == "not_found":
-        return _("Asked the vendor, which has no record of this write.")
-    return wording.detail(step.detail)
+    # Of the steps that can find nothing, a write's has a decision and a read's has none.
+    return wording.answer(step.detail) if decision else wording.detail(step.detail)
 
 
 def _steps(task: Task) -> Iterator[Line]:
     decisions = {record.id: record.decision for record in DecisionRecord.objects.filter(origin=task.id)}
     for step in task.steps.all():
         decision = decisions.get(step.decision_id) if step.decision_id else None
+        is_queued = step.name == "notify" and step.status == StepStatus.SUCCEEDED
         yield Line(
             at=step.started_at,
             title=wording.step(step.name),
             state=step.status,
-            label=_("Queued") if step.name == "notify" else step.get_status_display(),
+            label=_("Queued") if is_queued else step.get_status_display(),
             text=_text(step, decision),
             quote=presenting.critic_reason(decision) if decision and step.name == "critic_check" else "",
             seconds=step.milliseconds / 1000,
@@ -77,13 +64,39 @@ def _answers(task: Task) -> Iterator[Line]:
         )
 
 
+def _deed(event: Event, title: object) -> Line:
+    return Line(event.at, str(title) % {"person": actor(event.actor)}, quote=event.comment)
+
+
 def _interventions(task: Task) -> Iterator[Line]:
-    """Steps name nobody, so who canceled or retried comes from the audit log."""
-    events = AuditEvent.objects.filter(chain=chain(task.id), kind__in=["task.retried", "task.ended"])
-    for event in events.exclude(actor=SYSTEM).order_by("number"):
-        title = _("Tried again by %(person)s") if event.kind == "task.retried" else _("Canceled by %(person)s")
-        yield Line(at=event.at, title=title % {"person": actor(event.actor)}, state="", label="")
+    """Steps name nobody, so who did what comes from the audit log."""
+    follow_ups = map(cases.chain, Case.objects.filter(kind=FOLLOW_UP, origin=str(task.id)))
+    kinds = [*wording.DEEDS, "task.undoing", "task.ended", *(["task.requested"] if task.rolls_back_id else [])]
+    for event in events(chain(task.id), *follow_ups, kinds=kinds):
+        if event.kind in wording.DEEDS:
+            yield _deed(event, wording.DEEDS[event.kind])
+        elif event.kind == "task.requested":
+            yield _deed(event, _("Rollback asked for by %(person)s"))
+        elif event.actor != SYSTEM and event.data["outcome"] != "partly_done":
+            yield _deed(event, _("Canceled by %(person)s"))
+        elif event.kind == "task.undoing":
+            yield Line(event.at, _("Its writes are to be undone"), text=wording.outcome(event.data["outcome"]))
 
 
 def lines(task: Task) -> list[Line]:
-    return list(heapq.merge(_steps(task), _answers(task), _interventions(task), key=lambda line: line.at))
+    return folded(heapq.merge(_steps(task), _answers(task), _interventions(task), key=lambda line: line.at))
+
+
+def _assignment(event: Event) -> Line:
+    if (to := event.data["to"]) in (None, event.actor):
+        return _deed(event, _("Claimed by %(person)s") if to else _("Released by %(person)s"))
+    return Line(event.at, _("Given to %(other)s by %(person)s") % {"other": actor(to), "person": actor(event.actor)})
+
+
+def of_case(case: Case) -> list[Line]:
+    chains = [cases.chain(case), *([f"outboxmessage:{case.origin}"] if case.kind == UNDELIVERED else [])]
+    done = [
+        _deed(event, wording.DEEDS[event.kind]) if event.kind in wording.DEEDS else _assignment(event)
+        for event in events(*chains, kinds=[*wording.DEEDS, "case.assigned"])
+    ]
+    return sorted([Line(case.opened_at, _("Opened"), "open"), *done], key=lambda line: line.at)

@@ -8,9 +8,11 @@ from core.console.wording import humanised
 from core.outbox.delivery import UNDELIVERED
 from tools import registry
 from workflows.definitions import catalog
-from workflows.engine.endings import CUSTOMER_MESSAGE
-from workflows.engine.models import Task
-from workflows.engine.states import Wait
+from workflows.engine.announcing import WEBHOOK
+from workflows.engine.endings import CUSTOMER_MESSAGE, ROLLBACK
+from workflows.engine.look_up import NOT_FOUND
+from workflows.engine.models import Pause, Task
+from workflows.engine.states import FOLLOW_UP, Wait
 
 STEPS = {
     "check_params": _("Check the request"),
@@ -18,6 +20,7 @@ STEPS = {
     "critic_check": _("Ask the critic"),
     "review": _("Review"),
     "person": _("Help from a person"),
+    "pause": _("Held while writes are paused"),
     "notify": _("Write to the customer"),
 }
 OUTCOMES = {
@@ -30,6 +33,10 @@ OUTCOMES = {
     "no_policy": _("No policy was in force"),
     "invalid": _("The request was not valid"),
     "canceled": _("Canceled"),
+    "partly_done": _("Partly done"),
+    "irreversible": _("Nothing could be undone"),
+    "reversed": _("Reversed by the vendor"),
+    ROLLBACK: _("Rolled back"),
 }
 CODES = {
     "allow": _("The rules allow it."),
@@ -52,24 +59,69 @@ CODES = {
     "sender_lost": _("The worker that sent the write never reported back."),
     "unanswered": _("The vendor has not said whether the write was made."),
     "no_look_up": _("This vendor cannot be asked whether a write was made."),
+    "unsettled": _("The vendor accepted the write, and has not said that it is settled."),
+    "confirmed": _("A person found it in the vendor's records."),
+    "ruled_out": _("People said that it did not happen, and no look-up showed otherwise."),
+    "reversed": _("The vendor reversed a write that it had made."),
+    "irreversible": _("A write cannot be undone."),
+    "undo_refused": _("The vendor refused to undo a write."),
+    "changed_since": _("What a write changed has been changed again since, so it was not undone."),
+    "settled_by_hand": _("It was settled by hand."),
     CUSTOMER_MESSAGE: _("The message to the customer could not be delivered."),
+    WEBHOOK: _("The webhook to the calling system could not be delivered."),
+}
+NAMING_WRITES = ("irreversible", "undo_refused", "changed_since")
+"""The causes whose detail is the names of tools."""
+SOURCES = {
+    "send": _("The vendor's answer"),
+    "look_up": _("Look-up"),
+    "lease": _("No answer"),
+    "people": _("Settled by people"),
+}
+DEEDS = {
+    "task.retried": _("Tried again by %(person)s"),
+    "task.settled_by_hand": _("Settled by hand by %(person)s"),
+    "effect.confirmed": _("%(person)s said that it happened"),
+    "effect.ruled_out": _("%(person)s said that it did not happen"),
+    "case.closed": _("Case closed by %(person)s"),
+    "message.sent_again": _("Sent again by %(person)s"),
 }
 CASE_KINDS = {
     Wait.STALLED.value: _("Stalled"),
     Wait.MISSING_INPUT.value: _("Missing input"),
     Wait.UNKNOWN_OUTCOME.value: _("Unknown outcome"),
+    Wait.INCONSISTENT.value: _("Inconsistent"),
+    FOLLOW_UP: _("Follow-up"),
     UNDELIVERED: _("Undelivered message"),
+}
+ADVICE = {
+    Wait.STALLED.value: _("Once the cause has passed, try the task again. Or cancel it."),
+    Wait.MISSING_INPUT.value: _("The task goes on when the customer gives the details. Wait, or cancel it."),
+    Wait.INCONSISTENT.value: _("The task shows what stands. Try it again, or put it right and settle it by hand."),
+    FOLLOW_UP: _("The task has ended and will do nothing more. Put this right yourself, then close the case."),
+    UNDELIVERED: _("Send it again once the receiver works. If you passed it on another way, close the case."),
 }
 
 
 def step(name: str) -> str:
     tool = registry.find(name)
+    if not tool and name.startswith("undo_"):
+        return gettext("Undo: %(action)s") % {"action": step(name.removeprefix("undo_"))}
     return str(STEPS.get(name) or (tool.label if tool else humanised(name)))
 
 
 def detail(text: str) -> str:
     """A code is worded. Anything else is a vendor's own error, and is shown as it came."""
     return str(CODES.get(text) or OUTCOMES.get(text) or text)
+
+
+def answer(text: str) -> str:
+    """The detail of a send or a look-up."""
+    return gettext("The vendor has no record of this write.") if text == NOT_FOUND else detail(text)
+
+
+def paused(tool: str) -> str:
+    return gettext("All writes") if tool == Pause.EVERY_TOOL else step(tool)
 
 
 def missing(names: str) -> str:
@@ -82,10 +134,14 @@ def case_kind(kind: str) -> str:
 
 
 def case_detail(cause: str, text: str) -> str:
-    return missing(text) if cause == "missing_input" else detail(text)
+    if cause in NAMING_WRITES:
+        return gettext("It concerns: %(writes)s.") % {"writes": gettext(", ").join(map(step, text.split(", ")))}
+    return missing(text) if cause == "missing_input" else answer(text)
 
 
 def request(task: Task) -> str:
+    if task.rolls_back:
+        return gettext("Rollback of “%(request)s”") % {"request": request(task.rolls_back)}
     workflow = catalog.installed().get(task.workflow)
     words = {
         "action": step(workflow.tool) if workflow else humanised(task.workflow),
@@ -94,8 +150,12 @@ def request(task: Task) -> str:
     return gettext("%(action)s on order %(order)s") % words if words["order"] else str(words["action"])
 
 
+def outcome(code: str) -> str:
+    return str(OUTCOMES.get(code) or humanised(code))
+
+
 def standing(task: Task) -> str:
     """How it ended, or what it waits for."""
     if task.outcome_code:
-        return str(OUTCOMES.get(task.outcome_code) or humanised(task.outcome_code))
-    return task.get_waiting_for_display()
+        return outcome(task.outcome_code)
+    return task.get_waiting_for_display() or (gettext("Undoing its writes") if task.undoing else "")

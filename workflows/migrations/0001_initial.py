@@ -11,10 +11,72 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('approvals', '0001_initial'),
+        ('core', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name='Books',
+            fields=[
+                ('id', models.PositiveSmallIntegerField(default=1, primary_key=True, serialize=False)),
+                ('opened_at', models.DateTimeField()),
+                ('reconciled_until', models.DateTimeField()),
+                ('due_at', models.DateTimeField()),
+                ('tries', models.PositiveIntegerField(default=0)),
+                ('error', models.TextField(blank=True)),
+            ],
+            options={
+                'default_permissions': (),
+            },
+        ),
+        migrations.CreateModel(
+            name='Restore',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('since', models.DateTimeField()),
+                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('finished_at', models.DateTimeField(null=True)),
+            ],
+            options={
+                'default_permissions': (),
+            },
+        ),
+        migrations.CreateModel(
+            name='VendorRecord',
+            fields=[
+                ('reference', models.CharField(max_length=128, primary_key=True, serialize=False)),
+                ('key', models.CharField(blank=True, db_index=True, max_length=128)),
+                ('order_id', models.CharField(db_index=True, max_length=128)),
+                ('payment_reference', models.CharField(blank=True, max_length=128)),
+                ('minor', models.PositiveBigIntegerField()),
+                ('currency', models.CharField(max_length=3)),
+                ('state', models.CharField(choices=[('applied', 'Applied'), ('accepted', 'Accepted, not yet settled'), ('refused', 'Failed or reversed')], db_index=True, max_length=10)),
+                ('at', models.DateTimeField()),
+                ('changed_at', models.DateTimeField(null=True)),
+                ('listed_at', models.DateTimeField()),
+                ('in_register', models.JSONField(default=dict)),
+                ('in_ledger', models.PositiveBigIntegerField(default=0)),
+                ('in_daily_totals', models.BooleanField(default=False)),
+            ],
+            options={
+                'default_permissions': (),
+            },
+        ),
+        migrations.CreateModel(
+            name='UnknownOutcome',
+            fields=[
+            ],
+            options={
+                'verbose_name': 'unknown outcome',
+                'verbose_name_plural': 'unknown outcomes',
+                'proxy': True,
+                'default_permissions': (),
+                'indexes': [],
+                'constraints': [],
+            },
+            bases=('core.case',),
+        ),
         migrations.CreateModel(
             name='HistoricalPause',
             fields=[
@@ -49,6 +111,24 @@ class Migration(migrations.Migration):
                 'verbose_name_plural': 'pauses',
                 'permissions': [('pause_writes', 'Can pause and resume writes')],
                 'default_permissions': (),
+            },
+        ),
+        migrations.CreateModel(
+            name='Period',
+            fields=[
+                ('month', models.CharField(max_length=7, primary_key=True, serialize=False)),
+                ('closed_at', models.DateTimeField(null=True)),
+                ('note', models.TextField(blank=True)),
+                ('time_zone', models.CharField(blank=True, max_length=64)),
+                ('totals', models.JSONField(null=True)),
+                ('doubts', models.JSONField(null=True)),
+                ('closed_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name': 'month',
+                'verbose_name_plural': 'refund register',
+                'permissions': [('close_period', 'Can close a month of the refund register')],
+                'default_permissions': ['view'],
             },
         ),
         migrations.CreateModel(
@@ -142,6 +222,56 @@ class Migration(migrations.Migration):
                 'verbose_name_plural': 'effects',
                 'ordering': ['first_sent_at'],
                 'default_permissions': (),
+            },
+        ),
+        migrations.CreateModel(
+            name='Difference',
+            fields=[
+                ('id', models.UUIDField(primary_key=True, serialize=False)),
+                ('kind', models.CharField(choices=[('missing', 'We hold it as paid, and the vendor has no record of it'), ('outside', 'Made at the vendor, not through Countersign'), ('lost', 'Made under a Countersign key that our records do not have'), ('other_amount', 'The vendor has another amount'), ('other_currency', 'The vendor has another currency'), ('other_order', 'The vendor has it on another order'), ('other_reference', 'The vendor has it under another reference'), ('twice', 'Paid twice under one key'), ('paid_anyway', 'We hold it as not paid, and the vendor paid it'), ('not_settled', 'We hold it as paid, and the vendor has not settled it'), ('reversed', 'The vendor has since failed or reversed it')], max_length=20, verbose_name='kind')),
+                ('order_id', models.CharField(max_length=128)),
+                ('month', models.CharField(db_index=True, max_length=7)),
+                ('effect_key', models.UUIDField(null=True)),
+                ('task_id', models.UUIDField(null=True)),
+                ('ours', models.JSONField(null=True)),
+                ('explanation', models.TextField(blank=True)),
+                ('case', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='difference', to='core.case')),
+                ('closed_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('period', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='workflows.period')),
+                ('theirs', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='workflows.vendorrecord')),
+            ],
+            options={
+                'verbose_name': 'difference',
+                'verbose_name_plural': 'differences',
+                'permissions': [('close_difference', "Can close differences from a vendor's records")],
+                'default_permissions': ['view'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Line',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('refund', 'Refund'), ('outside', 'Found at the vendor'), ('reversal', 'Reversal'), ('correction', 'Correction')], max_length=10)),
+                ('effect_key', models.UUIDField(null=True)),
+                ('task_id', models.UUIDField(null=True)),
+                ('key', models.CharField(blank=True, max_length=128)),
+                ('order_id', models.CharField(max_length=128)),
+                ('payment_reference', models.CharField(blank=True, max_length=128)),
+                ('vendor_reference', models.CharField(max_length=128)),
+                ('currency', models.CharField(max_length=3)),
+                ('minor', models.BigIntegerField()),
+                ('approvers', models.JSONField(default=list)),
+                ('policy_number', models.PositiveIntegerField(null=True)),
+                ('policy_digest', models.CharField(blank=True, max_length=64)),
+                ('requested_at', models.DateTimeField()),
+                ('settled_at', models.DateTimeField(db_index=True)),
+                ('posted_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('period', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='lines', to='workflows.period')),
+            ],
+            options={
+                'default_permissions': (),
+                'indexes': [models.Index(fields=['period', 'id'], name='line_period')],
+                'constraints': [models.UniqueConstraint(fields=('effect_key', 'kind'), name='line_once')],
             },
         ),
         migrations.AddIndex(

@@ -35,6 +35,19 @@
     }
   });
 
+  // Browsers give no clipboard to a page served over plain HTTP. The text is then left selected.
+  document.addEventListener("click", async ({ target }) => {
+    const button = target.closest("[data-copies]");
+    if (!button) return;
+    const source = document.getElementById(button.dataset.copies);
+    try {
+      await navigator.clipboard.writeText(source.textContent);
+      button.textContent = button.dataset.copied;
+    } catch {
+      getSelection().selectAllChildren(source);
+    }
+  });
+
   // A double click sends once.
   document.addEventListener("submit", (event) => {
     const form = event.target;

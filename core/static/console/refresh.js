@@ -16,6 +16,7 @@
   const replace = (region, fresh) => {
     const focused = selectorOf(region.querySelector(":focus"));
     for (const { id } of region.querySelectorAll("details[open][id]")) fresh.querySelector(`#${id}`)?.setAttribute("open", "");
+    document.getElementById("banners").replaceWith(fresh.ownerDocument.getElementById("banners"));
     region.replaceWith(fresh);
     if (focused) fresh.querySelector(focused)?.focus({ preventScroll: true });
   };

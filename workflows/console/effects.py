@@ -1,0 +1,69 @@
+"""A task's effects as its page shows them: a sentence, and the facts before and after."""
+
+from typing import NamedTuple
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from approvals.reviews import explaining, presenting
+from approvals.rules import wording as facts
+from tools import registry
+from tools.writes import Write
+from workflows.engine.models import Effect, Task
+from workflows.engine.states import EffectState
+
+
+class Change(NamedTuple):
+    label: str
+    before: str
+    after: str
+
+
+class Shown(NamedTuple):
+    effect: Effect
+    sentence: str
+    changes: list[Change]
+
+
+def write_of(effect: Effect) -> Write:
+    return effect.record.decision.proposal.writes[0]
+
+
+def sentence(effect: Effect) -> str:
+    write = write_of(effect)
+    if not effect.undoes:
+        return presenting.sentence(write)
+    tool = registry.writes.get(write.tool)
+    if tool and tool.undo:
+        return tool.undo.sentence(write.model_copy(update={"undoes": effect.undoes.reference}))
+    return _("Undo: %(action)s") % {"action": presenting.sentence(write)}
+
+
+def _changes(effect: Effect) -> list[Change]:
+    write = write_of(effect)
+    fields, currency = explaining.fields(write), write.money.currency if write.money else "XXX"
+    was_made = effect.state in (EffectState.APPLIED, EffectState.UNDONE, EffectState.REVERSED)
+
+    def worded(snapshot: dict[str, str | bool | list[str] | None], name: str) -> str:
+        value = snapshot.get(name)
+        return facts.value(tuple(value) if isinstance(value, list) else value, facts.fact(name, fields).kind, currency)
+
+    return [
+        Change(
+            str(facts.fact(name, fields).label),
+            worded(effect.before, name),
+            worded(effect.after, name) if effect.after else _("not read") if was_made else "—",
+        )
+        for name in effect.before
+    ]
+
+
+def of(task: Task) -> list[Shown]:
+    """Oldest first. A task and its rollback both show all, since each explains the states of the other's."""
+    family = [task.pk, *Task.objects.filter(Q(rolls_back=task) | Q(pk=task.rolls_back_id)).values_list("pk", flat=True)]
+    effects = Effect.objects.filter(task__in=family).select_related("record", "undoes")
+    return [Shown(each, sentence(each), _changes(each)) for each in effects]
+
+
+def writes_in(state: EffectState, shown: list[Shown]) -> list[str]:
+    return [each.sentence for each in shown if each.effect.state == state and not each.effect.undoes]
