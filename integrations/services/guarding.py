@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from functools import partial
-from inspect import isfunction
+from inspect import getmembers, isfunction
 from typing import Any, Literal, NamedTuple
 
 from core.runtime import sql
@@ -15,20 +15,22 @@ class Guarded:
     """Stands in for the client, so an adapter's calls to itself never meet the breaker half-way through a write."""
 
     def __init__(self, contract: type, client: Any) -> None:
-        self._contract, self._client = contract, client
+        self._client = client
         self._breaker = CircuitBreaker(SERVICES[contract].name)
+        # Made once, since a caller may remember an answer by the method that gave it.
+        for name, _ in getmembers(contract, isfunction):
+            setattr(self, name, partial(self._call, name))
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         return type(self._client)
 
     def __getattr__(self, name: str) -> Any:
-        found = getattr(self._client, name)
-        return partial(self._call, found) if isfunction(getattr(self._contract, name, None)) else found
+        return getattr(self._client, name)
 
-    def _call(self, method: Any, /, *arguments: Any, **options: Any) -> Any:
+    def _call(self, name: str, /, *arguments: Any, **options: Any) -> Any:
         sql.release()
-        return self._breaker.call(partial(method, *arguments, **options))
+        return self._breaker.call(partial(getattr(self._client, name), *arguments, **options))
 
 
 class ServiceState(NamedTuple):

@@ -8,8 +8,8 @@ from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel
 from rest_framework.request import Request
 
+from approvals.policy.current import in_force
 from core.errors import Unavailable
-from core.runtime.sql import Statement, fetch
 from integrations.services.deadline import in_background
 from workflows.api.base import ERRORS, View, reply
 
@@ -23,7 +23,7 @@ class Health(BaseModel):
 
 def _ask_database() -> None:
     with closing(connection):
-        fetch(Statement("SELECT 1 FROM core_servicekey LIMIT 1"))
+        in_force()
 
 
 class Alive(View):

@@ -23,7 +23,7 @@ Next:
   1. Start it: countersign serve (and, with a BROKER_URL, countersign worker)
   2. Make a draft policy: countersign policy import thresholds.yaml
   3. In the admin, submit the draft. A business signer and a legal signer, two different people, then sign it.
-     {administrator} adds people there. Nothing is written until a policy is in force."""
+     Sign in as {administrator} to add people. Nothing is written until a policy is in force."""
 
 
 def _person(text: str) -> Newcomer:
@@ -68,8 +68,9 @@ class Command(base.Command):
             users = {each.username: {"username": each.username, "password": each.password or None} for each in everyone}
             self.stdout.write(json.dumps({"service_key": service_key, "users": users}, indent=2))
             return
+        width = max(len(each.username) for each in everyone)
         logins = "\n".join(
-            f"  {each.username:<11}  {each.password or '(as typed)':<20}  {', '.join(each.roles) or 'administrator'}"
+            f"  {each.username:<{width}}  {each.password or '(as typed)':<20}  {', '.join(each.roles) or 'superuser'}"
             for each in everyone
         )
         self.stdout.write(DONE.format(logins=logins, service_key=service_key, administrator=admin))
