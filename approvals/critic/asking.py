@@ -34,22 +34,32 @@ def without_free_text(value: Any) -> Any:
 
 
 def ask(brief: list[dict[str, Any]]) -> Verdict:
+    """Only a first answer can approve. One that cannot be read may have been a no, and models waver when asked
+    twice, so the second answer serves only to give the reviewer a reason."""
     question = jsontext.canonical(without_free_text(brief))
     messages = [{"role": "system", "content": PROMPT}, {"role": "user", "content": question}]
-    used: dict[str, Any] = {"prompt": PROMPT_DIGEST, "tokens": 0}
-    for _ in range(2):
-        try:
-            reply = client(ModelClient).complete(messages=messages, schema=SCHEMA)
-        except VendorFailure as failure:
-            return Verdict(result="unavailable", reason=failure.detail, **used)
-        used |= {"model": storable(reply.model, 100), "tokens": used["tokens"] + reply.tokens}
-        if reply.complete and (answer := read(reply.text)):
-            reason = mask(storable(answer.reason))
-            return Verdict(result="approved" if answer.verdict == "approve" else "rejected", reason=reason, **used)
-        said = storable(reply.text)
-        messages = [
-            *messages,
-            {"role": "assistant", "content": said or "(nothing)"},
-            {"role": "user", "content": ASK_AGAIN},
-        ]
-    return Verdict(result="unreadable", reason=mask(said), **used)
+    try:
+        first = _complete(messages)
+    except VendorFailure as failure:
+        return Verdict(result="unavailable", reason=failure.detail, prompt=PROMPT_DIGEST)
+    if first.result != "unreadable":
+        return first
+    messages += [{"role": "assistant", "content": first.reason or "(nothing)"}, {"role": "user", "content": ASK_AGAIN}]
+    try:
+        second = _complete(messages)
+    except VendorFailure:
+        return first
+    kept = second if second.result == "rejected" else first
+    return kept.model_copy(update={"tokens": first.tokens + second.tokens})
+
+
+def _complete(messages: list[dict[str, str]]) -> Verdict:
+    reply = client(ModelClient).complete(messages=messages, schema=SCHEMA)
+    answer = read(reply.text) if reply.complete else None
+    return Verdict(
+        result="unreadable" if answer is None else "approved" if answer.verdict == "approve" else "rejected",
+        reason=mask(storable(answer.reason if answer else reply.text)),
+        model=storable(reply.model, 100),
+        prompt=PROMPT_DIGEST,
+        tokens=reply.tokens,
+    )

@@ -46,12 +46,17 @@ def rule_on(write: Write, seen: Mapping[str, Value], policy: PolicyDocument, cus
     return Ruling(seen=facts, checks=tuple(evaluate(rule, fields, values) for rule in invariants.EVERY_WRITE + rules))
 
 
-def decide(proposal: Proposal, policy: SignedPolicy, standing: Standing, at: datetime) -> Decision:
-    """By the rules alone. Until the critic approves, the outcome is no better than review."""
+def decide(
+    proposal: Proposal, policy: SignedPolicy, standing: Standing, at: datetime, *, approved: bool = False
+) -> Decision:
+    """By the rules alone. Until the critic approves, the outcome is no better than review.
+
+    `approved` is for checking people's approval, and never for an automatic write.
+    """
     rulings = tuple(
         rule_on(
             write,
-            standing.facts(write, origin=proposal.origin, asked_at=proposal.asked_at),
+            standing.facts(write, origin=proposal.origin, asked_at=proposal.asked_at, approved=approved),
             policy.document,
             proposal.customer_id,
         )

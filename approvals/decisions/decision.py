@@ -71,23 +71,24 @@ class Decision(Frozen):
         return max(1, *(check.approvers for ruling in self.rulings for check in ruling.checks))
 
     @cached_property
-    def fingerprints(self) -> list[str]:
-        """For each write, what an approval of it vouches for."""
-        return [
-            jsontext.digest(
-                [
-                    write.action,
-                    self.policy_digest,
-                    _left(ruling),
-                    sorted(check.rule for check in ruling.failed),
-                ]
+    def vouched(self) -> dict[str, list[tuple[str, str]]]:
+        """What an approval vouches for: each write under this policy and balance, and the rules that it fails."""
+        return {
+            jsontext.digest([write.action, self.policy_digest, _left(ruling)]): sorted(
+                (check.rule, check.result) for check in ruling.failed
             )
             for write, ruling in self.each()
-        ]
+        }
 
     @property
     def digest(self) -> str:
-        return jsontext.digest(self.fingerprints)
+        return jsontext.digest(self.vouched)
+
+    def is_within(self, seen: "Decision") -> bool:
+        """Whether it holds nothing new to someone who saw that one. A rule that has stopped failing is not news."""
+        return all(
+            write in seen.vouched and set(failed) <= set(seen.vouched[write]) for write, failed in self.vouched.items()
+        )
 
     def with_critic(self, verdict: Verdict | None) -> "Decision":
         return self.model_copy(update={"critic": verdict})

@@ -18,7 +18,7 @@ class Approval(NamedTuple):
 
     def covers(self, decision: Decision) -> bool:
         """Whether, with the facts read again, each remaining write is still what they approved."""
-        unchanged = set(decision.fingerprints) <= set(self.decision.fingerprints)
+        unchanged = decision.is_within(self.decision)
         return unchanged and decision.by_rules != "deny" and len(set(self.approvers)) >= decision.approvers
 
 

@@ -31,6 +31,7 @@ class RequestState(models.TextChoices):
     SENDING = "sending", _("Being sent")
     MADE = "made", _("Made")
     REJECTED = "rejected", _("Rejected")
+    OBJECTED = "objected", _("Stopped by the critic")
     DROPPED = "dropped", _("Not made")
 
 

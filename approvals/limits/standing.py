@@ -49,8 +49,8 @@ class Standing:
         """Whether a write on it is under way, so that what is left cannot be known yet."""
         return any(request.state == RequestState.SENDING for request in self.requests[subject])
 
-    def facts(self, write: Write, *, origin: UUID, asked_at: datetime) -> dict[str, Value]:
-        since = min(self._ages_of_earlier(write, origin, asked_at), default=None)
+    def facts(self, write: Write, *, origin: UUID, asked_at: datetime, approved: bool = False) -> dict[str, Value]:
+        since = min(self._ages_of_earlier(write, origin, asked_at, approved), default=None)
         facts: dict[str, Value] = {
             "has_earlier_request": since is not None,
             "hours_since_earlier_request": None if since is None else measured(since, timedelta(hours=1)),
@@ -68,8 +68,14 @@ class Standing:
             facts[name] = str(so_far.amount + write.money.amount)
         return facts
 
-    def _ages_of_earlier(self, write: Write, origin: UUID, asked_at: datetime) -> list[timedelta]:
-        """One that is still open has no age. A later one counts only once it has moved money."""
+    def _ages_of_earlier(self, write: Write, origin: UUID, asked_at: datetime, approved: bool) -> list[timedelta]:
+        """One that is still open has no age, and counts only if it came first.
+
+        Rejecting the second of two requests is how people choose the first, so that does not void their approval.
+        """
+        counted_if_later = {RequestState.MADE, RequestState.SENDING}
+        if not approved:
+            counted_if_later |= {RequestState.REJECTED, RequestState.OBJECTED}
         requests = [r for r in self.requests[write.subject] if r.tool == write.tool]
         place = min((r.id for r in requests if r.origin == origin), default=None)
         return [
@@ -77,7 +83,7 @@ class Standing:
             for r in requests
             if r.origin != origin
             and r.state != RequestState.DROPPED
-            and (place is None or r.id < place or r.state in (RequestState.MADE, RequestState.SENDING))
+            and (place is None or r.id < place or r.state in counted_if_later)
         ]
 
 

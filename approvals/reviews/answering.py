@@ -14,6 +14,7 @@ from approvals.limits.models import RequestState
 from approvals.policy.current import in_force
 from approvals.reviews import lifecycle, origins
 from approvals.reviews.explaining import reasons
+from approvals.reviews.lifecycle import DECIDE
 from approvals.reviews.models import Answer, Review, ReviewState
 from core.audit.history import chain_of
 from core.audit.trail import Personal, record
@@ -22,8 +23,6 @@ from core.errors import Conflict, Forbidden, Missing, Unprocessable
 from core.identity import roles
 from core.identity.models import User
 from core.runtime.sql import commit
-
-DECIDE = "approvals.decide_review"
 
 
 def find(review_id: UUID) -> Review:
@@ -61,6 +60,9 @@ def _edit(review: Review, changes: dict[str, Any]) -> origins.Edit | None:
         edit = origins.provider.reconsider(review.origin, changes)
     except Missing as error:
         raise Unprocessable(error.message, code=error.code) from None
+    if not edit.unedited.is_within(review.decision):
+        origins.provider.resume(review.origin, decided=False, edit=None)
+        raise Conflict(_("The request has changed since you opened it. Look at it again."), code="stale")
     if edit.decision.by_rules == "deny":
         causes = " ".join(reasons(edit.decision, "deny"))
         raise Unprocessable(_("The rules deny this edit. %(causes)s") % {"causes": causes}, code="denied")
@@ -92,6 +94,7 @@ def answer(
     edit = _edit(review, changes) if approves and changes else None
     with transaction.atomic():
         origins.provider.lock(review.origin)
+        lifecycle.void_lapsed(review)
         review = find(review_id)
         _require_open(review, digest)
         if approves:

@@ -10,8 +10,10 @@ from approvals.decisions.decision import Decision
 from approvals.decisions.permits import Approval
 from approvals.reviews.models import CASE_KIND, Review, ReviewState
 from core.cases.actions import closing, open_case
+from core.identity import roles
 from core.runtime.sql import Statement
 
+DECIDE = "approvals.decide_review"
 VOIDED = "approval"
 
 STILL_APPROVED = "SELECT 1 FROM approvals_review WHERE id = :id AND state = 'approved' AND digest = :digest"
@@ -26,7 +28,16 @@ def loaded() -> QuerySet[Review]:
 def approval(review: Review | None) -> Approval | None:
     if review is None or review.state != ReviewState.APPROVED:
         return None
-    return Approval(review.id, review.decision, tuple(answer.by.actor for answer in review.approvals))
+    return Approval(
+        review.id, review.decision, tuple(each.by.actor for each in review.approvals if roles.may(each.by, DECIDE))
+    )
+
+
+def void_lapsed(review: Review) -> None:
+    """Someone who has left, or lost the role, no longer vouches for a write that has not happened yet."""
+    given = review.answers.filter(approves=True, voided_at=None, review__state=ReviewState.OPEN)
+    if lapsed := [each.pk for each in given.select_related("by") if not roles.may(each.by, DECIDE)]:
+        review.answers.filter(pk__in=lapsed).update(voided_at=timezone.now())
 
 
 def still_approved(approval: Approval) -> Statement:
@@ -61,6 +72,7 @@ def put_to_people(decision: Decision, *, expiry_hours: int) -> Review:
         )
         review = Review(origin=origin, case=case)
     revise(review, decision)
+    void_lapsed(review)
     return review
 
 

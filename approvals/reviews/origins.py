@@ -9,6 +9,8 @@ from approvals.decisions.decision import Decision
 class Edit(NamedTuple):
     params: dict[str, Any]
     decision: Decision
+    unedited: Decision
+    """What was asked, decided on the same fresh facts."""
 
 
 class Origins(Protocol):
@@ -25,7 +27,7 @@ class Origins(Protocol):
         """Taken before the review's own lock, as the engine does."""
 
     def resume(self, origin: UUID, *, decided: bool, edit: Edit | None) -> None:
-        """In the transaction of an answer that decided or edited the review."""
+        """Has it go on from an answer or an edit, in that one's transaction, or else just read its facts again."""
 
 
 provider: Origins

@@ -1,9 +1,11 @@
 """In doubt, nothing is written and a person is asked."""
 
 import json
+from datetime import timedelta
 from uuid import UUID
 
 import pytest
+from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -44,8 +46,9 @@ def test_p2_the_reply_lacks_a_field_that_a_rule_reads(shop):
         f"{REJECT}</think>{APPROVE}",
     ],
 )
-def test_p5_an_answer_that_is_not_one_clear_verdict(shop, said):
-    shop.sandbox.fault("critic", "reply", text=said, times=5)
+@pytest.mark.parametrize("times", [1, 2])
+def test_p5_an_answer_that_is_not_one_clear_verdict(shop, said, times):
+    shop.sandbox.fault("critic", "reply", text=said, times=times)
     task = shop.ann.refund(shop.order(), "59.00")
     assert (task["status"], shop.staff().review(task)["critic"]["result"]) == (REVIEW, "unreadable")
     assert (len(shop.sandbox.requests("critic")), shop.refunds()) == (2, [])
@@ -75,9 +78,28 @@ def test_no_part_of_a_rejection_reads_as_an_approval(reason, data):
     assert answer is None or answer.verdict == "reject"
 
 
-def test_an_unreadable_answer_is_asked_for_once_more(shop):
-    shop.sandbox.fault("critic", "reply", text="Looks fine to me")
-    assert outcome(shop.ann.refund(shop.order(), "59.00")) == "done"
+def test_an_unreadable_answer_is_asked_for_once_more_to_give_the_reviewer_a_reason(shop):
+    for said in ("No way.", REJECT):
+        shop.sandbox.fault("critic", "reply", text=said)
+    critic = shop.staff().review(shop.ann.refund(shop.order(), "59.00"))["critic"]
+    assert (critic["result"], critic["reason"]) == ("rejected", "The amount looks wrong.")
+
+
+def test_canceling_and_asking_again_is_no_way_round_an_objection(shop):
+    order = shop.order()
+    shop.sandbox.fault("critic", "reply", text=REJECT)
+    for amount in ("59.00", "59.00", "58.00"):
+        task = shop.ann.refund(order, amount)
+        assert (task["status"], shop.refunds()) == (REVIEW, [])
+        shop.ann.post(f"tasks/{task['id']}/cancel")
+
+
+def test_an_empty_request_does_not_hold_the_refund_window_open(shop):
+    order = shop.order(placed_at=timezone.now() - timedelta(hours=167))
+    task = shop.ann.start("small_refund", {})
+    shop.wait(70 * 3600)
+    shop.ann.post(f"tasks/{task['id']}/input", {"order_id": order, "amount": "59.00", "reason": "Late."})
+    assert shop.staff().failed_rules(shop.ann.see(task)) == {"within_refund_window"}
 
 
 @pytest.mark.parametrize("fault", ["error_before", "drop_after", "refuse"])

@@ -152,6 +152,66 @@ def test_rejecting_a_later_duplicate_does_not_void_the_first(shop, order, task):
     assert (outcome(shop.ann.see(task)), shop.refunds()) == ("done", ["300.00"])
 
 
+def test_a_lifted_limit_does_not_let_go_a_request_whose_twin_was_rejected(shop, order, task):
+    shop.staff().decide(shop.ann.refund(order, "299.00"), "reject")
+    shop.sign(refund_auto_max="400.00")
+    assert (outcome(shop.ann.see(task)), shop.staff().failed_rules(task)) == (REVIEW, {"not_a_duplicate"})
+    shop.staff().decide(task)
+    assert (outcome(shop.ann.see(task)), shop.refunds()) == ("done", ["300.00"])
+
+
+def test_r2_an_edit_does_not_approve_what_changed_since_the_page_was_opened(shop):
+    order = shop.order("1000.00")
+    first, second = (shop.ann.refund(order, "400.00") for _ in range(2))
+    shop.staff("supervisor2").decide(second)
+    shop.settle()
+    assert error(shop.staff().decide(first, params={"amount": "399.00"})) == (409, "stale")
+    assert (outcome(shop.ann.see(first)), shop.refunds()) == (REVIEW, ["400.00"])
+    assert "not_a_duplicate" in shop.staff().failed_rules(first)
+
+
+def test_r2_a_fact_that_was_missing_turns_out_to_be_bad(shop):
+    order = shop.order(biz_type_code=None)
+    task = shop.ann.refund(order, "59.00")
+    shop.order(order_id=order, biz_type_code="BRAND_WAREHOUSE")
+    shop.staff().decide(task)
+    assert (outcome(shop.ann.see(task)), shop.refunds()) == (REVIEW, [])
+
+
+def test_an_approval_holds_when_a_rule_has_stopped_failing_overnight(shop):
+    shop.ann.refund(shop.order("200.00"), "200.00")
+    task = shop.ann.refund(shop.order("400.00"), "350.00")
+    shop.clock.advance(hours=24)
+    shop.staff().decide(task)
+    assert outcome(shop.ann.see(task)) == "done"
+
+
+def test_an_edit_to_another_order_frees_the_first(shop, order, task):
+    shop.staff().decide(task, params={"order_id": shop.order(), "amount": "100"})
+    assert outcome(shop.ann.see(task)) == "done"
+    assert outcome(shop.ann.refund(order, "10.00")) == "done"
+
+
+@pytest.mark.parametrize("when", ["between the approvals", "after both"])
+def test_the_approval_of_someone_who_has_left_does_not_count(shop, when):
+    task = shop.ann.refund(shop.order("2000.00"), "2000.00")
+    leaver, other = shop.staff(), shop.staff("supervisor2")
+    leaver.decide(task)
+    steps = [leaver.user.groups.clear, lambda: other.decide(task)]
+    for step in steps if when == "between the approvals" else steps[::-1]:
+        step()
+    assert (outcome(shop.ann.see(task)), shop.refunds()) == (REVIEW, [])
+    assert [answer["void"] for answer in other.review(task)["answers"]] == [True, False]
+
+
+def test_a_review_outlasts_an_outage_that_met_a_new_policy(shop, task):
+    shop.sandbox.fault("get_order", "error_before", times=4)
+    shop.sign(refund_window_days=10)
+    shop.wait(200, step=10)
+    assert shop.staff().decide(task).status_code == 200
+    assert outcome(shop.ann.see(task)) == "done"
+
+
 def test_r5_one_approves_while_another_rejects(shop):
     one, other = shop.staff(), shop.staff("supervisor2")
     for _ in range(5):

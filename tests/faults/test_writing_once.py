@@ -119,6 +119,20 @@ def test_a_second_request_waits_while_the_first_is_unknown(shop):
     assert shop.refunds() == ["60.00"]
 
 
+def test_a_second_request_goes_on_by_itself_however_long_the_first_took(shop):
+    order = shop.order()
+    shop.sandbox.fault("refund", "drop_after")
+    shop.sandbox.fault("find_refund", "error_before", times=7)
+    first, second = shop.ann.refund(order, "60.00"), shop.ann.refund(order, "30.00")
+    shop.wait(300, step=10)
+    assert Case.objects.get(origin=second["id"], closed_at=None).cause == "subject_busy"
+    shop.wait(1500, step=100)
+    assert (outcome(shop.ann.see(first)), shop.staff().failed_rules(shop.ann.see(second))) == (
+        "done",
+        {"not_a_duplicate"},
+    )
+
+
 def test_w6_the_refund_succeeds_and_its_notification_fails(shop):
     shop.sandbox.fault("notify", "error_before", times=2)
     shop.sandbox.fault("notify", "drop_after")

@@ -55,7 +55,7 @@ class ReviewView(BaseModel):
 class ReviewDecision(bodies.Body):
     decision: Literal["approve", "reject"]
     digest: str
-    comment: Prose = ""
+    comment: Prose | None = None
     params: dict[str, Any] | None = Field(None, description="Changes to approve in place of what was asked.")
 
 
@@ -126,7 +126,7 @@ class Decide(View):
             id,
             approves=body.decision == "approve",
             digest=body.digest,
-            comment=body.comment,
+            comment=body.comment or "",
             changes=body.params,
             by=cast(User, request.user),
         )

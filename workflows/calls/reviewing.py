@@ -9,8 +9,10 @@ from django.utils.translation import gettext as _
 
 from approvals.decisions import deciding
 from approvals.limits import standing
+from approvals.reviews.models import ReviewState
 from approvals.reviews.origins import Edit
 from core.errors import Conflict, Unavailable
+from tools.contract import Context
 from workflows.calls import steering
 from workflows.engine import store, waiting
 from workflows.engine.models import Task
@@ -29,19 +31,23 @@ class TaskOrigins:
         params = steering.changed_params(run, changes)
         if run.policy is None:
             raise Conflict(_("No policy is in force."))
+        context = Context(run.task.customer_id, run.task.asked_at)
         try:
-            proposal = Reading(run, params).proposal()
+            proposals = [Reading(run, each, context).proposal() for each in (params, run.task.params)]
         except ReadFailed as failed:
             raise Unavailable(_("The facts could not be read: %(cause)s") % {"cause": failed.failure.detail}) from None
-        now, subjects = timezone.now(), [write.subject for write in proposal.writes]
-        seen = standing.load(day=run.policy.day(now), customer_ids=[proposal.customer_id], subjects=subjects)
-        return Edit(params, deciding.decide(proposal, run.policy, seen, now))
+        now, subjects = timezone.now(), [write.subject for each in proposals for write in each.writes]
+        seen = standing.load(day=run.policy.day(now), customer_ids=[run.task.customer_id], subjects=subjects)
+        return Edit(params, *(deciding.decide(each, run.policy, seen, now, approved=True) for each in proposals))
 
     def lock(self, origin: UUID) -> None:
         Task.objects.select_for_update().values("pk").get(pk=origin)
 
     def resume(self, origin: UUID, *, decided: bool, edit: Edit | None) -> None:
         with store.seized(origin) as run:
+            if run.review and run.review.state != ReviewState.OPEN and not decided:
+                store.let_be()
+                return
             if edit:
                 steering.set_params(run, edit.params)
                 run.task.subjects = sorted({write.subject for write in edit.decision.proposal.writes})

@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -74,9 +74,8 @@ def start(
         "request_digest": digest([workflow.name, params]),
         "trace_id": trace_id,
     }
-    identified = all(name in params for name in tool.identifying)
     while True:
-        if key is None and (earlier := _recent(same, identified)):
+        if key is None and (earlier := _recent(same)):
             return Started(earlier, repeat=True)
         try:
             return Started(_submit(caller, workflow, params, request), repeat=False)
@@ -85,18 +84,16 @@ def start(
             if key is not None:
                 return _repeat(holder.get(), request["request_digest"])
             # The task that has this identity as its key is too old, canceled, or has been completed since.
-            holder.exclude(pk__in=_alike(same, identified).values("pk")).update(request_key=None)
+            holder.exclude(pk__in=_alike(same).values("pk")).update(request_key=None)
 
 
-def _alike(same: str, identified: bool) -> QuerySet[Task]:
-    # A reviewer's edit changes a task's identity, but the request that started it is still that task's.
-    alike = Q(identity=same) | Q(request_key=same) if identified else Q(identity=same)
-    recent = Task.objects.filter(alike, created_at__gte=timezone.now() - REPEAT_WINDOW)
+def _alike(same: str) -> QuerySet[Task]:
+    recent = Task.objects.filter(identity=same, created_at__gte=timezone.now() - REPEAT_WINDOW)
     return recent.exclude(status=Status.CANCELED)
 
 
-def _recent(same: str, identified: bool) -> UUID | None:
-    return _alike(same, identified).order_by("-created_at").values_list("pk", flat=True).first()
+def _recent(same: str) -> UUID | None:
+    return _alike(same).order_by("-created_at").values_list("pk", flat=True).first()
 
 
 def _repeat(task: Task, request_digest: str) -> Started:
@@ -118,6 +115,7 @@ def _submit(caller: Caller, workflow: Workflow, params: dict[str, Any], request:
         language=translation.get_language() or "en",
         trace_id=request["trace_id"],
         created_at=now,
+        asked_at=now,
         deadline=now + timedelta(hours=workflow.deadline_hours),
         status=Status.WAITING_FOR_INPUT if missing else Status.CREATED,
         waiting_for=Wait.INPUT if missing else Wait.NOTHING,

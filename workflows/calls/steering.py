@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.errors import Conflict, Forbidden, Missing
@@ -29,8 +30,7 @@ def _require_own(run: Run, caller: Caller) -> None:
 def set_params(run: Run, params: dict[str, Any]) -> None:
     task, tool = run.task, registry.writes[run.workflow.tool]
     task.params, task.subjects = params, [] if tool.missing(params) else [tool.subject(params)]
-    values = {"id": task.id, "params": params, "identity": identity(task.customer_id, tool, params)}
-    run.along.append(Statement(store.SET_PARAMS, values))
+    run.along.append(Statement(store.SET_PARAMS, {"id": task.id, "params": params}))
 
 
 def changed_params(run: Run, changes: dict[str, Any]) -> dict[str, Any]:
@@ -48,8 +48,11 @@ def give_input(task_id: UUID, given: dict[str, Any], *, caller: Caller) -> None:
         if task.waiting_for not in (Wait.INPUT, Wait.MISSING_INPUT):
             raise Conflict(_("This task is not waiting for input."))
         set_params(run, changed_params(run, given))
+        tool = registry.writes[run.workflow.tool]
+        asked = {"id": task.id, "identity": identity(task.customer_id, tool, task.params), "now": timezone.now()}
+        run.along.append(Statement(store.ASK_ANEW, asked))
         run.audit("task.input", {}, by=caller.actor, words={"params": task.params})
-        missing = ", ".join(registry.writes[run.workflow.tool].missing(task.params))
+        missing = ", ".join(tool.missing(task.params))
         run.step("check_params", StepStatus.WAITING if missing else StepStatus.SUCCEEDED, missing)
         task.tries += 1
         if not missing:

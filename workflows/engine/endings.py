@@ -70,12 +70,18 @@ def _end_without_writes(run: Run, code: str, what_stands: Any, by: str) -> None:
     end(run, Status.CANCELED if code == "canceled" else Status.FAILED, code, message, by=by)
 
 
+def _unsent_state(run: Run) -> RequestState:
+    """An objection that nobody answered stays on the order, or canceling and asking again would be a way round it."""
+    objection = run.review.decision.objection if run.review and not run.approval else None
+    return RequestState.OBJECTED if objection and objection.result != "unavailable" else RequestState.DROPPED
+
+
 def end(run: Run, status: Status, code: str, message: str, *, by: str = SYSTEM, notify: bool = True) -> None:
     task = run.task
     if run.open_effect:
         raise ValueError(f"Task {task.id} cannot end with an open effect.")
-    if code != "done" and (task.review_id or run.effects):
-        run.along.append(ledger.close(task.id, RequestState.DROPPED))
+    if task.review_id or (run.effects and code != "done"):
+        run.along.append(ledger.close(task.id, _unsent_state(run)))
     waiting.wait_for(run, Wait.NOTHING, status)
     task.ended_at = timezone.now()
     run.audit("task.ended", {"status": status, "outcome": code}, by=by)

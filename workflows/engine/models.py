@@ -28,6 +28,8 @@ class Task(models.Model):
     language = models.CharField(max_length=10)
     trace_id = models.CharField(_("trace id"), max_length=32)
     created_at = models.DateTimeField(_("created"), db_index=True)
+    asked_at = models.DateTimeField()
+    """When its parameters were complete. The policy's windows are measured to this."""
     deadline = models.DateTimeField(_("deadline"))
 
     request_key = models.CharField(max_length=64, null=True, unique=True)

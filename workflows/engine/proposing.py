@@ -30,9 +30,9 @@ class ReadFailed(Exception):
 class Reading:
     """One fresh look at the facts."""
 
-    def __init__(self, run: Run, params: dict[str, Any]) -> None:
+    def __init__(self, run: Run, params: dict[str, Any], context: Context | None = None) -> None:
         self.run, self.params = run, params
-        self.context = Context(run.task.customer_id, run.task.created_at)
+        self.context = context or Context(run.task.customer_id, run.task.asked_at)
         self.results: dict[str | None, Any] = {}
         self.language = translation.get_language()
 
@@ -51,7 +51,7 @@ class Reading:
             origin=task.id,
             caller=task.caller,
             customer_id=task.customer_id,
-            asked_at=task.created_at,
+            asked_at=task.asked_at,
             writes=writes,
         )
 

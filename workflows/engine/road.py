@@ -1,6 +1,7 @@
 """The one road to a write: check_params, read facts, validate, critic_check, a person if needed, write, notify."""
 
 import time
+from functools import partial
 
 from django.utils import timezone, translation
 
@@ -76,8 +77,11 @@ def _read_facts(run: Run) -> Proposal | None:
 def _act(run: Run, proposal: Proposal) -> None:
     assert run.policy and run.standing
     began = time.perf_counter()
-    decision = deciding.decide(proposal, run.policy, run.standing, timezone.now())
-    approval = run.approval if run.approval and run.approval.covers(decision) else None
+    decide = partial(deciding.decide, proposal, run.policy, run.standing, timezone.now())
+    approval = run.approval
+    decision = decide(approved=approval is not None)
+    if approval and not approval.covers(decision):
+        approval, decision = None, decide()
     objection = run.review.decision.objection if run.review else None
     automatic = decision.by_rules == "allow" and not approval and not objection
     if (approval or automatic) and run.is_paused(proposal.writes[0].tool):

@@ -40,6 +40,7 @@ class TaskState(BaseModel):
     deadline: Moment
     subjects: Json[list[str]]
     created_at: Moment = Field(default_factory=timezone.now)
+    asked_at: Moment = Field(default_factory=timezone.now)
     status: Status = Status.CREATED
     waiting_for: Wait = Wait.NOTHING
     review_id: UUID | None = None

@@ -29,11 +29,12 @@ REPEAT = "repeat"
 SUBMIT = """
 INSERT INTO workflows_task (
   id, workflow, version, customer_id, caller, params, language, trace_id, created_at, deadline,
-  request_key, request_digest, identity, status, waiting_for, subjects, step_count, due_at, undoing, rolls_back_id)
+  request_key, request_digest, identity, status, waiting_for, subjects, step_count, due_at, undoing, rolls_back_id,
+  asked_at)
 VALUES (
   :id, :workflow, :version, :customer_id, :caller, :params, :language, :trace_id, :created_at, :deadline,
   :request_key, :request_digest, :identity, :status, :waiting_for, :subjects, :step_count, db_now(:delay),
-  :undoing, :rolls_back_id)
+  :undoing, :rolls_back_id, :asked_at)
 ON CONFLICT (request_key) DO NOTHING RETURNING 1
 """
 DUE = "SELECT id FROM workflows_task WHERE due_at <= db_now(0) ORDER BY due_at LIMIT :count"
@@ -54,7 +55,8 @@ UPDATE workflows_task SET lease = :next_lease, due_at = db_now(:delay), status =
   step_count = :step_count, tool_calls = :tool_calls, tokens = :tokens, paused_tool = :paused_tool, undoing = :undoing
 WHERE id = :id AND lease = :lease RETURNING 1
 """
-SET_PARAMS = "UPDATE workflows_task SET params = :params, identity = :identity WHERE id = :id"
+SET_PARAMS = "UPDATE workflows_task SET params = :params WHERE id = :id"
+ASK_ANEW = "UPDATE workflows_task SET identity = :identity, asked_at = :now WHERE id = :id"
 RENEW = f"UPDATE workflows_task SET due_at = db_now({LEASE_SECONDS}) WHERE id = :id AND lease = :lease"
 GIVE_BACK = """
 UPDATE workflows_task SET lease = lease + 1, tries = tries - 1, due_at = db_now(0) WHERE id = :id AND lease = :lease

@@ -3,6 +3,7 @@
 import logging
 import random
 from datetime import timedelta
+from math import inf
 
 from django.db import transaction
 
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 QUEUE = "tasks"
 MAX_TRIES = 10
 OWN_CASES = {Wait.MISSING_INPUT, Wait.STALLED, Wait.UNKNOWN_OUTCOME, Wait.INCONSISTENT}
+SLOW_RETRY_SECONDS = 120
 TIME_TO_WRITE = timedelta(hours=1)
 
 
@@ -55,13 +57,13 @@ def go_on(run: Run) -> None:
 
 
 def ask_a_person(run: Run, what: Wait, cause: str, detail: str = "", *, delay: float | None = None) -> None:
-    """Without a `delay`, the task next wakes when it expires. One that cannot undo its writes never does."""
+    """It looks again after `delay`, if given. It expires in time, unless a write is open or must be undone."""
     task, deadline = run.task, None
     if what == Wait.STALLED and task.undoing:
         what = Wait.INCONSISTENT
         log.error("Task %s is inconsistent: %s", task.id, cause)
-    elif delay is None:
-        delay, deadline = run.seconds_left, run.expires_at
+    elif what != Wait.UNKNOWN_OUTCOME:
+        delay, deadline = min(run.seconds_left, delay or inf), run.expires_at
     if task.waiting_for != what:
         wait_for(run, what)
         run.step("person", StepStatus.WAITING, cause)
@@ -74,11 +76,19 @@ def ask_a_person(run: Run, what: Wait, cause: str, detail: str = "", *, delay: f
         )
 
 
+def _stall_and_keep_looking(run: Run, cause: str, detail: str = "") -> None:
+    """For a task that will meet a review anyway. Any other waits for its person, who may have acted by hand."""
+    run.task.tool_calls = 0
+    ask_a_person(run, Wait.STALLED, cause, detail, delay=SLOW_RETRY_SECONDS)
+
+
 def retry(run: Run, failure: VendorFailure, cause: str, *, tries: int, allowed: int) -> None:
     """Waits 2, 4, 8 s off the worker, and then asks a person. A wait for a vendor's breaker is not a try."""
     if isinstance(failure, Resting):
         run.task.tries = max(run.task.tries - 1, 0)
         store.leave(run, max(failure.seconds, 1) * random.uniform(1, 2))
+    elif tries > allowed and run.review and run.review.state == ReviewState.OPEN:
+        _stall_and_keep_looking(run, cause, failure.detail)
     elif tries > allowed:
         ask_a_person(run, Wait.STALLED, cause, failure.detail)
     else:
@@ -94,10 +104,10 @@ def for_subjects(run: Run, subjects: set[str]) -> bool:
         look_again(run)
     elif not any(run.standing.is_busy(subject) for subject in subjects):
         return False
-    elif task.tries < MAX_TRIES:
+    elif task.tries < MAX_TRIES and task.waiting_for != Wait.STALLED:
         store.leave(run, backoff(task.tries, first=0.25, longest=30))
     else:
-        ask_a_person(run, Wait.STALLED, "subject_busy")
+        _stall_and_keep_looking(run, "subject_busy")
     return True
 
 
