@@ -18,6 +18,15 @@ CONSOLE: dict[str, Any] = {
                 "workflows.Pause": "pause_circle",
             },
         ),
+        (
+            _("Records"),
+            {
+                "workflows.Difference": "difference",
+                "workflows.Period": "receipt_long",
+                "core.AuditEvent": "verified_user",
+                "core.Erasure": "person_remove",
+            },
+        ),
         (_("Rules"), {"approvals.Policy": "contract"}),
         (_("Access"), {"core.User": "group", "core.ServiceKey": "key"}),
     ],

@@ -8,6 +8,8 @@ from django.urls import reverse
 
 from core.cases.models import Case
 from core.identity.models import User
+from workflows.books import reconciling
+from workflows.books.models import Difference
 
 MODELS = {
     "review": "approvals_review",
@@ -16,6 +18,10 @@ MODELS = {
     "case": "core_case",
     "doubt": "workflows_unknownoutcome",
     "pause": "workflows_pause",
+    "difference": "workflows_difference",
+    "register": "workflows_period",
+    "audit": "core_auditevent",
+    "erasure": "core_erasure",
     "person": "core_user",
     "key": "core_servicekey",
 }
@@ -114,3 +120,12 @@ def in_doubt(shop, fault="error_after", amount="20.00", customer="ann"):
     shop.settle()
     shop.wait(600, step=100)
     return task, case_of(task)
+
+
+def difference(shop, **order):
+    """A refund made in the vendor's own dashboard, which reconciliation has found."""
+    order_id = shop.order(**order)
+    shop.sandbox.dashboard_refund(order_id, "5.00")
+    shop.wait(3600)
+    reconciling.reconcile()
+    return Difference.objects.get(order_id=order_id)

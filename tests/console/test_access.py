@@ -8,14 +8,15 @@ from django.urls import reverse
 from approvals.policy.models import Policy
 from core.audit.models import AuditEvent
 from core.identity.models import ServiceKey, User
-from tests.console.pages import MODELS, act, case_of, in_doubt, newcomer, stalled, text, url, waiting
+from tests.console.pages import MODELS, act, case_of, difference, in_doubt, newcomer, stalled, text, url, waiting
+from workflows.engine.models import Effect
 
 SEES = {
     "business": {"policy"},
-    "legal": {"policy"},
-    "supervisor": {"review", "task", "case", "doubt", "pause"},
+    "legal": {"policy", "erasure"},
+    "supervisor": {"review", "task", "case", "doubt", "pause", "difference"},
     "operator": {"task", "case", "key", "pause"},
-    "auditor": {"review", "policy", "task", "person", "key"},
+    "auditor": {"review", "policy", "task", "person", "key", "difference", "register", "audit", "erasure"},
     "superuser": set(MODELS),
     "roleless": set(),
 }
@@ -33,6 +34,10 @@ DOES = {
     | {"try_all_again": {"supervisor", "operator"}},
     "doubt": {name: {"supervisor"} for name in (*ASSIGNING, "look_again", "it_happened", "it_did_not")},
     "pause": {name: {"supervisor", "operator"} for name in ("pause", "resume")},
+    "difference": {name: {"supervisor"} for name in (*ASSIGNING, "close")},
+    "register": {"close": {"auditor"}},
+    "audit": {name: {"auditor"} for name in ("verify", "download", "reveal")} | {"dossier": {"auditor", "supervisor"}},
+    "erasure": {"erase": {"legal"}},
     "person": {name: {"superuser"} for name in ("add", "edit", "password")},
     "key": {name: {"operator"} for name in ("create", "revoke")},
 }
@@ -46,6 +51,9 @@ def routes(shop):
         "task": task["id"],
         "doubt": in_doubt(shop, customer="bob")[1].pk,
         "case": case_of(stalled(shop, "cat")[1]).pk,
+        "difference": (found := difference(shop)).pk,
+        "register": found.period_id,
+        "audit": AuditEvent.objects.filter(chain=f"task:{task['id']}").earliest("number").pk,
         "policy": shop.submit(refund_auto_max="250.00").pk,
         "person": User.objects.get(username="legal").pk,
         "key": ServiceKey.objects.get().pk,
@@ -56,7 +64,8 @@ def routes(shop):
         [word] = [word for word, name in MODELS.items() if name == prefix]
         for route in filter(lambda route: route.name, each.get_urls()):
             name = route.name.removeprefix(f"{prefix}_")
-            found.append((word, name, url(word, pks[word] if "<pk>" in str(route.pattern) else None, name)))
+            pk = pks[word] if "<pk>" in str(route.pattern) else None
+            found.append((word, name, url(word, Effect.objects.get().key if name == "dossier" else pk, name)))
     return found
 
 
@@ -68,11 +77,13 @@ def test_each_person_reaches_only_the_pages_and_actions_of_their_role(shop, who)
     menu = {item["link"] for section in staff.get("/admin/").context["sidebar_navigation"] for item in section["items"]}
     assert menu == {"/admin/", *map(url, SEES[who])}
     for model, name, address in routes(shop):
-        if name in ("changelist", "change", "history", "export"):
+        if name in ("changelist", "change", "history", "export", "xlsx", "csv"):
             page = staff.get(address)
             assert page.status_code == (200 if model in SEES[who] else 403), address
             assert all(who in DOES[model][offer] for offer in (page.context and page.context.get("offers")) or ())
             assert staff.post(address).status_code == 403, address
+        elif name == "dossier":
+            assert staff.get(address).status_code == (200 if who in DOES[model][name] else 403), address
         else:
             assert staff.post(address).status_code in ((200, 302) if who in DOES[model][name] else (403,)), address
 
@@ -84,15 +95,16 @@ def test_nobody_is_sent_to_sign_in(shop):
 
 
 def test_nothing_is_done_by_a_get_or_without_the_csrf_token(shop):
-    everyone = newcomer(shop, "everyone", "business", "legal", "supervisor", "operator", is_superuser=True)
+    everyone = newcomer(shop, "everyone", "business", "legal", "supervisor", "operator", "auditor", is_superuser=True)
     strict = Client(enforce_csrf_checks=True)
     strict.force_login(everyone.user)
     addresses = [address for _, _, address in routes(shop)]
-    events = AuditEvent.objects.count()
+    last = AuditEvent.objects.latest("pk").pk
     for address in addresses:
         assert everyone.get(address).status_code in (200, 302)
         assert strict.post(address).status_code == 403
-    assert AuditEvent.objects.count() == events
+    # The register's two files change nothing, but who took them is recorded.
+    assert [event.kind for event in AuditEvent.objects.filter(pk__gt=last)] == ["period.exported"] * 2
 
 
 @pytest.mark.parametrize("who", ["auditor", "superuser"])
@@ -127,7 +139,8 @@ def test_djangos_own_editing_pages_do_not_exist(shop):
 @pytest.mark.parametrize("pk", ["nonsense", "9" * 30, "00000000-0000-0000-0000-000000000000"])
 def test_an_id_that_names_nothing_is_not_found(shop, pk):
     auditor = shop.staff("auditor")
-    assert {auditor.get(url(model, pk)).status_code for model in SEES["auditor"]} == {404}
+    assert {auditor.get(url(model, pk)).status_code for model in SEES["auditor"] - {"erasure"}} == {404}
+    assert {shop.staff().get(url(model, pk)).status_code for model in ("doubt", "case")} == {404}
 
 
 def test_someone_without_a_role_is_told_what_to_do(shop):

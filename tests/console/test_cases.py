@@ -8,7 +8,7 @@ from core.cases.models import Case
 from core.outbox import delivery
 from integrations.services import webhooks
 from integrations.services.failures import NotNow
-from tests.console.pages import act, buttons, case_of, dialog, errors, stalled, text, url, waiting
+from tests.console.pages import act, buttons, case_of, dialog, difference, errors, stalled, text, url, waiting
 from tests.support.shop import outcome
 from workflows.engine import reversal
 from workflows.engine.models import Effect
@@ -104,3 +104,13 @@ def test_an_undelivered_webhook_leads_to_its_task_and_is_sent_again(shop, monkey
     act(staff, "case", case.pk, "send_again")
     shop.settle()
     assert keys == [case.origin] * 2
+
+
+def test_a_failing_reconciliation_is_listed_and_differences_keep_to_their_own_queue(shop):
+    found, staff = difference(shop), shop.staff()
+    shop.sandbox.fault("list_refunds", "error_before", times=50)
+    shop.wait(4 * 86400, step=86400)
+    page = text(staff.get(url("case")))
+    assert "All 1 Reconciliation failed 1" in page and "list of refunds could not be read." in page
+    case = Case.objects.exclude(pk=found.case_id).get()
+    assert "See how far it has got" in text(staff.get(url("case", case.pk)))

@@ -26,7 +26,7 @@ def test_the_queue_and_the_page_say_what_is_known(shop):
         f"Key to search for at the vendor Copy {Effect.objects.get().key}",
         "Sends and look-ups Sent",
         "The vendor's answer Unknown",
-        "Look-up Unknown",
+        "Look-up Unknown .{19} Sandbox answered HTTP 500",
         "5 times in a row",
         "Times sent 1 Look-ups 5",
         "Nobody yet. It takes 1 person.",
@@ -97,16 +97,18 @@ def test_for_an_accepted_write_the_customer_is_told_that_it_failed(shop):
 
 def test_what_a_frozen_worker_reported_late_is_shown_as_evidence(shop, monkeypatch):
     tool = registry.writes["create_refund"]
-    send = tool.send
+    send, seen = tool.send, []
 
     def freeze(write, key):
         shop.wait(60, step=20)
+        seen.append(doubt_on(shop.staff(), case_of(task)))
         return send(write, key)
 
     monkeypatch.setattr(tool, "send", freeze)
     task = shop.ann.ask(shop.order(), "20.00")
     road.drive(*store.claim(1))
-    page = shop.staff().get(url("doubt", case_of(task).pk))
+    page = say(shop.staff(), case_of(task), "it_did_not", comment="Not there.", sending=seen[0])
+    assert "changed since you opened it" in text(page) and Effect.objects.get().ruled_out_by == []
     [refund] = shop.sandbox.refunds()
     assert re.search(f"A worker reported late Applied .* reference is {refund['reference']}", text(page))
     assert "a worker reported late that the vendor took this write" in dialog(page, "it_did_not")

@@ -13,6 +13,7 @@ from tests.console.pages import (
     act,
     answer,
     case_of,
+    difference,
     digest_on,
     doubt_on,
     in_doubt,
@@ -35,6 +36,7 @@ def test_markup_stays_text(shop):
     task = shop.agent(MARKUP).refund(order, "300.00", MARKUP)
     _, doubt = in_doubt(shop, customer=MARKUP)
     done = shop.agent(MARKUP).refund(shop.order(customer=MARKUP, order_id=f"P{MARKUP}"), "20.00")
+    found = difference(shop, order_id=f"D{MARKUP}")
     _, stuck = stalled(shop, MARKUP)
     policy = shop.submit(blocked_biz_types=[MARKUP])
     pages += [
@@ -56,6 +58,10 @@ def test_markup_stays_text(shop):
         f"{url('review')}?tab=decided",
         url("review", task["review_id"]),
         *(url("task", each["id"]) for each in (rejected, task, stuck, done)),
+        url("audit"),
+        url("difference"),
+        url("difference", found.pk),
+        url("register", found.period_id),
         url("case", case_of(stuck).pk),
         url("key", ServiceKey.objects.get(name=MARKUP).pk, "history"),
         url("person", staff.user.pk),
@@ -73,6 +79,7 @@ def test_lists_take_the_same_number_of_queries_however_long_they_are(shop):
         answer(other, waiting(shop, "1500.00", name)[1])
         answer(other, waiting(shop, customer=name)[1], "reject", comment="No.")
         stalled(shop, name)
+        difference(shop, customer=name)
         act(other, "doubt", in_doubt(shop, customer=name)[1].pk, "claim")
         done = shop.agent(name).refund(shop.order(customer=name), "20.00")
         act(other, "task", done["id"], "roll_back", digest=digest_on(other.get(url("task", done["id"]))), reason="No.")

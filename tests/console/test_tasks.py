@@ -5,6 +5,7 @@ import re
 from core.outbox import delivery
 from tests.console.pages import act, answer, buttons, stalled, text, url, waiting
 from tests.support.shop import outcome
+from workflows.engine.models import Effect
 
 
 def found(staff, **query):
@@ -26,7 +27,7 @@ def test_an_amount_has_its_currency_once_the_order_has_been_read(shop):
     waiting(shop, "1500.00")
     stalled(shop, "bob")
     page = text(shop.staff().get(url("task")))
-    assert "1,500.00 CNY ann" in page and "20.00 currency not read bob" in page
+    assert "1,500.00 CNY ann" in page and "20.00 currency not known bob" in page
 
 
 def test_the_timeline_tells_the_whole_story_in_words(shop):
@@ -43,7 +44,7 @@ def test_the_timeline_tells_the_whole_story_in_words(shop):
         "Answer from supervisor Approved",
         "Photos seen.",
         "Refund Succeeded",
-        f"Refund 350.00 CNY on order {order} Applied Refunded so far before 0.00 CNY → after 350.00 CNY",
+        f"Refund 350.00 CNY on order {order} Applied Dossier · JSON Refunded so far before 0.00 CNY → after 350.00 CNY",
         f"Vendor's reference {reference}",
         "Message to the customer Sent",
     ]
@@ -51,6 +52,21 @@ def test_the_timeline_tells_the_whole_story_in_words(shop):
     assert not re.search(
         r"\b[a-z]+_[a-z_]+\b", page[page.index("Timeline") : page.index("Times are in")].replace(reference, "")
     )
+
+
+def test_each_write_links_to_its_dossier_for_those_who_may_have_it(shop):
+    address = url("task", shop.ann.refund(shop.order(), "20.00")["id"])
+    dossier, staff = url("audit", Effect.objects.get().key, "dossier"), shop.staff()
+    for link in (dossier, f"{dossier}?format=json"):
+        assert f'href="{link}"' in staff.get(address).text and "ORD-1" in staff.get(link).text
+    assert dossier not in shop.staff("operator").get(address).text
+
+
+def test_an_erased_customers_task_still_shows_its_money(shop):
+    task = shop.agent("zelda").refund(shop.order(customer="zelda"), "20.00", "My kettle leaks.")
+    act(shop.staff("legal"), "erasure", None, "erase", customer_id="zelda", reference="T-1")
+    page = text(shop.staff().get(url("task", task["id"])))
+    assert "Refund 20.00 CNY on order ORD-1 Applied" in page and "zelda" not in page and "kettle" not in page
 
 
 def test_a_supervisor_cancels_a_waiting_task_but_not_one_that_has_ended(shop):

@@ -35,8 +35,8 @@ def test_a_rollback_does_what_its_preview_says_and_the_two_tasks_link(shop, cour
 
     page, original = staff.get(rollback), staff.get(url("task", task["id"]))
     assert re.search("Rollback asked for by supervisor .* Wrong parcel. Undo: Book courier Succeeded", text(page))
-    assert "Take back hold_stock for P Applied State before set → after none" in text(page)
-    assert "Hold stock for P Undone State before none → after set" in text(original)
+    assert "Take back hold_stock for P Applied Dossier · JSON State before set → after none" in text(page)
+    assert "Hold stock for P Undone Dossier · JSON State before none → after set" in text(original)
     assert url("task", task["id"]) in page.text and rollback in original.text
     assert not buttons(page) and not buttons(original)
     assert "Rollback of “Book courier”" in text(staff.get(url("task")))

@@ -8,10 +8,12 @@ import pytest
 
 import workflows
 from core.outbox import delivery
+from workflows.books import differences
 from workflows.console import wording
 from workflows.engine import endings, waiting
 
 ROOT = Path(workflows.__file__).parent
+HAVE_OWN_SCREEN = {differences.CASE_KIND}
 # For each vocabulary: the calls that take one of its codes, by the argument's place and name.
 PLACES = {
     "STEPS": {"step": (0, "name")},
@@ -21,6 +23,8 @@ PLACES = {
         "retry": (2, "cause"),
         "Finding": (2, "detail"),
         "open_case": (None, "cause"),
+        "_failed": (1, "cause"),
+        "_stall_and_keep_looking": (1, "cause"),
     },
     "OUTCOMES": {"fail": (1, "code"), "end": (2, "code"), "tell": (1, "code")},
     "CASE_KINDS": {"open_case": (None, "kind")},
@@ -54,7 +58,7 @@ def assignments(tree, name):
 
 def codes(places):
     found = set()
-    for path in (path for folder in ("engine", "calls") for path in (ROOT / folder).glob("*.py")):
+    for path in (path for folder in ("engine", "calls", "books") for path in (ROOT / folder).glob("*.py")):
         tree, module = ast.parse(path.read_text()), import_module(f"workflows.{path.parent.name}.{path.stem}")
         for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
             if place := places.get(getattr(call.func, "attr", None) or getattr(call.func, "id", None)):
@@ -67,7 +71,7 @@ def codes(places):
     ("vocabulary", "surely"),
     [
         ("STEPS", {"pause", "review", "notify"}),
-        ("CODES", {"unanswered", "unsettled", "not_found", "ruled_out", "reversed", "read_failed"}),
+        ("CODES", {"unanswered", "unsettled", "not_found", "ruled_out", "reversed", "read_failed", "subject_busy"}),
         ("OUTCOMES", {"partly_done", "canceled", "reversed"}),
         ("CASE_KINDS", {"follow_up"}),
         ("SOURCES", {"people", "lease"}),
@@ -76,7 +80,7 @@ def codes(places):
 def test_no_code_in_the_source_is_left_unworded(vocabulary, surely):
     found = codes(PLACES[vocabulary])
     assert found >= surely, "The search no longer finds codes that are known to be there."
-    assert found - set(getattr(wording, vocabulary)) == set()
+    assert found - set(getattr(wording, vocabulary)) <= HAVE_OWN_SCREEN
 
 
 def test_the_codes_kept_in_tables_are_worded_too():

@@ -22,12 +22,13 @@ from core.identity import roles
 from core.identity.models import User
 from core.outbox import delivery
 from core.outbox.delivery import UNDELIVERED
+from workflows.books import differences
 from workflows.console import messages, retrying, timeline, wording
 from workflows.console.case_rows import rows
 from workflows.console.retrying import RetryAllForm
 from workflows.engine.states import FOLLOW_UP, Wait
 
-QUEUED_ELSEWHERE = (CASE_KIND, Wait.UNKNOWN_OUTCOME)
+QUEUED_ELSEWHERE = (CASE_KIND, Wait.UNKNOWN_OUTCOME, differences.CASE_KIND)
 # No task waits on these, so closing one strands nothing.
 CLOSED_BY_NOTE = (FOLLOW_UP, UNDELIVERED)
 

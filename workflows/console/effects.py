@@ -52,7 +52,7 @@ def _changes(effect: Effect) -> list[Change]:
         Change(
             str(facts.fact(name, fields).label),
             worded(effect.before, name),
-            worded(effect.after, name) if effect.after else _("not read") if was_made else "—",
+            worded(effect.after, name) if effect.after else _("not read") if was_made else "",
         )
         for name in effect.before
     ]

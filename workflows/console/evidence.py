@@ -14,7 +14,7 @@ KINDS = [f"effect.{name}" for name in (*EffectState.values, "confirmed", "ruled_
 
 
 def _found(event: Event, title: str, state: str) -> Line:
-    said = [wording.answer(event.data.get("detail", ""))]
+    said = [wording.answer(event.data["detail"])]
     if reference := event.data.get("reference"):
         said.append(_("The vendor's reference is %(reference)s.") % {"reference": reference})
     return Line(event.at, title, state, str(EffectState(state).label), " ".join(filter(None, said)))

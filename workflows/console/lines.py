@@ -44,7 +44,10 @@ def events(*chains: str, kinds: Iterable[str]) -> list[Event]:
     for row in rows.order_by(*(["number"] if len(chains) == 1 else ["at", "number"])):
         words = loads(row.words or "{}")
         comment = words.get("comment") or words.get("reason") or ""
-        found.append(Event(row.at, row.kind, row.actor, loads(row.data or "{}"), comment))
+        data = loads(row.data or "{}")
+        # A vendor's own words are kept with the personal part, and go when that is erased.
+        data["detail"] = data.get("detail") or words.get("detail") or ""
+        found.append(Event(row.at, row.kind, row.actor, data, comment))
     return found
 
 

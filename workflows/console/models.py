@@ -3,7 +3,9 @@ from uuid import UUID
 
 from django.utils.translation import gettext_lazy as _
 
+from core.audit.models import AuditEvent
 from core.cases.models import Case
+from workflows.engine.effects import late_results_chain
 from workflows.engine.models import Effect
 from workflows.engine.states import OPEN
 
@@ -27,5 +29,6 @@ class UnknownOutcome(Case):
 
     @property
     def sending(self) -> str:
-        """What a person's word is about. It is no word on a later send, or on another state."""
-        return f"{self.effect.key}:{self.effect.sends}:{self.effect.state}"
+        """What a person's word is about. It does not hold for a later send, another state or new evidence."""
+        late_results = AuditEvent.objects.filter(chain=late_results_chain(self.effect.key)).count()
+        return f"{self.effect.key}:{self.effect.sends}:{self.effect.state}:{late_results}"

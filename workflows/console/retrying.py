@@ -11,6 +11,7 @@ from core.cases.models import Case
 from core.console.forms import ActionForm
 from core.errors import Conflict
 from core.identity.models import User
+from workflows.books.restored_tasks import CAUSE as RESTORED
 from workflows.calls import steering
 from workflows.console import wording
 from workflows.engine.states import Wait
@@ -38,7 +39,8 @@ class RetryAllForm(ActionForm):
         self.fields["causes"] = forms.MultipleChoiceField(
             label=_("Those that stalled because"),
             choices=[(cause, f"{wording.detail(cause)} ({count})") for cause, count in counts.items()],
-            initial=list(counts),
+            # After a restore, trying again takes someone who has checked that the task did not already pay.
+            initial=[cause for cause in counts if cause != RESTORED],
             widget=forms.CheckboxSelectMultiple,
             error_messages={"invalid_choice": _("No task is stalled for that reason any more.")},
         )

@@ -16,6 +16,7 @@ from core.console.base import ConsoleAdmin, Context
 from core.console.lists import page_of, search_term
 from core.console.wording import humanised
 from core.formats.money import Money
+from core.identity import roles
 from core.identity.models import User
 from tools import registry
 from workflows.calls import resolving, rolling_back, steering
@@ -24,6 +25,7 @@ from workflows.console.task_forms import CancelForm, RetryForm, RollBackForm, Se
 from workflows.engine.endings import CUSTOMER_MESSAGE
 from workflows.engine.models import Task
 from workflows.engine.states import ENDED, OPEN, EffectState, Status, Wait
+from workflows.proof import dossier
 
 # Trying again would only meet the same answer.
 FINAL_CAUSES = ("irreversible", "undo_refused")
@@ -105,6 +107,7 @@ class TaskAdmin(ConsoleAdmin):
             "params": {presenting.param_label(name): value for name, value in params.items()},
             "lines": timeline.lines(task),
             "effects": shown,
+            "has_dossiers": roles.may(request.user, dossier.DOWNLOAD),
             "stands": effects.writes_in(EffectState.APPLIED, shown),
             "undone": effects.writes_in(EffectState.UNDONE, shown),
             "rollback": (rollback := getattr(task, "rollback", None)),

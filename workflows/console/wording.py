@@ -7,6 +7,8 @@ from approvals.reviews import presenting
 from core.console.wording import humanised
 from core.outbox.delivery import UNDELIVERED
 from tools import registry
+from workflows.books.daily import CASE_KIND as RECONCILIATION_FAILED
+from workflows.books.restored_tasks import CAUSE as RESTORED
 from workflows.definitions import catalog
 from workflows.engine.announcing import WEBHOOK
 from workflows.engine.endings import CUSTOMER_MESSAGE, ROLLBACK
@@ -36,6 +38,7 @@ OUTCOMES = {
     "partly_done": _("Partly done"),
     "irreversible": _("Nothing could be undone"),
     "reversed": _("Reversed by the vendor"),
+    RESTORED: _("May have been paid before a restore"),
     ROLLBACK: _("Rolled back"),
 }
 CODES = {
@@ -67,6 +70,9 @@ CODES = {
     "undo_refused": _("The vendor refused to undo a write."),
     "changed_since": _("What a write changed has been changed again since, so it was not undone."),
     "settled_by_hand": _("It was settled by hand."),
+    RESTORED: _("The database was restored from a backup. The task may have gone on, and paid, after it was taken."),
+    "cannot_list": _("This vendor's refunds cannot be listed."),
+    "list_failed": _("The vendor's list of refunds could not be read."),
     CUSTOMER_MESSAGE: _("The message to the customer could not be delivered."),
     WEBHOOK: _("The webhook to the calling system could not be delivered."),
 }
@@ -77,6 +83,7 @@ SOURCES = {
     "look_up": _("Look-up"),
     "lease": _("No answer"),
     "people": _("Settled by people"),
+    RESTORED: _("Restored from a backup"),
 }
 DEEDS = {
     "task.retried": _("Tried again by %(person)s"),
@@ -93,6 +100,7 @@ CASE_KINDS = {
     Wait.INCONSISTENT.value: _("Inconsistent"),
     FOLLOW_UP: _("Follow-up"),
     UNDELIVERED: _("Undelivered message"),
+    RECONCILIATION_FAILED: _("Reconciliation failed"),
 }
 ADVICE = {
     Wait.STALLED.value: _("Once the cause has passed, try the task again. Or cancel it."),
@@ -100,6 +108,7 @@ ADVICE = {
     Wait.INCONSISTENT.value: _("The task shows what stands. Try it again, or put it right and settle it by hand."),
     FOLLOW_UP: _("The task has ended and will do nothing more. Put this right yourself, then close the case."),
     UNDELIVERED: _("Send it again once the receiver works. If you passed it on another way, close the case."),
+    RECONCILIATION_FAILED: _("It is tried again by itself, and this case closes when it succeeds."),
 }
 
 
