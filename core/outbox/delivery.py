@@ -82,6 +82,8 @@ def send_again(key: str, *, by: User) -> None:
         raise Conflict(_("This message is still being tried."))
     if message.sent_at:
         raise Conflict(_("This message has been delivered."))
+    if message.payload.keys() <= {"customer_id"}:
+        raise Conflict(_("This message was erased with its customer's data."))
     OutboxMessage.objects.filter(key=key).update(tries=0, due_at=DatabaseNow())
     commit(closing(kind=UNDELIVERED, origin=key))
     record(chain_of(message), "message.sent_again", by.actor, {"kind": message.kind})

@@ -25,7 +25,7 @@ usage: countersign COMMAND [--data-dir DIR] ...
   policy check    check a policy file and print its digest
   policy import   make a draft from a policy file
   audit verify    check the audit log's hash chains and seals
-  audit ...       the audit log's other actions; see `countersign audit --help`
+  audit ...       seal, public-key, export, verify-export, dossier, verify-dossier, erase
 
 `countersign COMMAND --help` describes one. `countersign help` lists Django's too."""
 

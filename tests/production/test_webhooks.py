@@ -189,3 +189,11 @@ def test_a_task_that_cannot_be_undone_is_announced_as_inconsistent(shop, courier
     courier.fault("undo_print_label", Refused)
     shop.ann.see(shop.ann.start("resend", {"parcel": "P"}))
     assert receiver.story() == ["inconsistent"]
+
+
+def test_an_erased_message_is_not_sent_again(shop, receiver):
+    shop.ann.refund(shop.order(), "59.00")
+    given_up = OutboxMessage.objects.filter(kind="webhook")
+    given_up.update(sent_at=None, payload={"customer_id": "a pseudonym"})
+    with pytest.raises(Conflict, match="was erased"):
+        delivery.send_again(given_up.get().key, by=shop.staff().user)
