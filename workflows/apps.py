@@ -10,9 +10,18 @@ class WorkflowsConfig(AppConfig):
     verbose_name = _("Workflows")
     workflow_dir = Path(__file__).parent / "definitions"
     role_permissions = {
-        "supervisor": ["view_task", "cancel_task", "retry_task", "resolve_task", "rollback_task", "pause_writes"],
+        "supervisor": [
+            "view_task",
+            "cancel_task",
+            "retry_task",
+            "resolve_task",
+            "rollback_task",
+            "pause_writes",
+            "view_difference",
+            "close_difference",
+        ],
         "operator": ["view_task", "retry_task", "pause_writes"],
-        "auditor": ["view_task"],
+        "auditor": ["view_task", "view_difference", "view_period", "close_period"],
     }
 
     def ready(self) -> None:

@@ -1,0 +1,61 @@
+"""Makes a database that was restored from a backup safe to work from. Safe to run again."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from core.audit.trail import SYSTEM, record
+from core.errors import Declined
+from workflows.books import opening, reconciling, restored_tasks, reversing
+from workflows.books.models import Restore
+from workflows.engine import pausing
+from workflows.engine.announcing import WEBHOOK
+from workflows.engine.models import Effect, Pause, Task
+from workflows.engine.states import ENDED
+
+MARGIN = timedelta(hours=1)
+REASON = "The database was restored from a backup."
+
+
+class Outcome(NamedTuple):
+    since: datetime
+    differences: int
+    held: int
+    paid: int
+
+
+def _backup_not_before() -> datetime:
+    """Too early costs only a longer listing, so this goes by work on refunds, which a login or migration is not."""
+    settled_at = Effect.objects.aggregate(last=Max("settled_at"))["last"]
+    reconciled_until = opening.books().reconciled_until
+    return min(max(settled_at or reconciled_until, reconciled_until), timezone.now()) - MARGIN
+
+
+def _begin(since: datetime | None) -> Restore:
+    """A run that failed has moved the clues, so its time is kept for the next."""
+    restore = Restore.objects.filter(finished_at=None).first() or Restore(since=_backup_not_before())
+    restore.since = since or restore.since
+    restore.save()
+    return restore
+
+
+def after_restore(since: datetime | None = None) -> Outcome:
+    """Raises VendorFailure, with writes paused and tasks held, if the vendor's refunds cannot be taken in."""
+    if not Pause.objects.filter(tool=Pause.EVERY_TOOL).exists():
+        pausing.pause(reason=REASON, by=None)
+    if since and since >= timezone.now():
+        raise Declined("--since must be in the past: give the time at which the backup began.")
+    restore = _begin(since)
+    # Each of those tasks has since moved on, here or in the history that was lost.
+    reversing.withdraw(Q(kind=WEBHOOK, payload__event__type="task.waiting", created_at__lt=restore.started_at))
+    open_tasks = list(Task.objects.exclude(status__in=ENDED).values_list("pk", flat=True))
+    for task_id in open_tasks:
+        restored_tasks.hold(task_id)
+    result = reconciling.reconcile(min(restore.since, reconciling.usual_since()), daily_totals_since=restore.since)
+    paid = sum(restored_tasks.end_if_paid(task_id, since=restore.since) for task_id in open_tasks)
+    outcome = Outcome(restore.since, result.raised, len(open_tasks) - paid, paid)
+    record(opening.CHAIN, "books.restored", SYSTEM, outcome._asdict())
+    Restore.objects.filter(pk=restore.pk).update(finished_at=timezone.now())
+    return outcome

@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from core.management import base
+from integrations.services.failures import VendorFailure
+from integrations.services.refunds import CannotList
+from workflows.books import dates, restoring
+
+DONE = """\
+All writes are paused.
+Took in what the vendor did since {since}. New differences: {differences}.
+Open tasks sent to people: {held}. Ended because the vendor has their refund: {paid}.
+
+Next:
+  1. Start the web processes and the workers. Nothing is written while the pause lasts.
+  2. Redo what staff did after the backup: signed policies, revoked keys, removed people, erasures, closed months.
+  3. In the admin, go through the differences, and through each task that was sent to people.
+  4. Lift the pause: countersign resume --reason "Checked after the restore" """
+FAILED = """\
+What the vendor did since the backup has NOT been taken in: {cause}
+All writes stay paused, and open tasks are with people. Resuming now could pay a customer twice.
+{advice}"""
+RUN_AGAIN = "Run this command again when the vendor answers."
+CANNOT_LIST = "Give the backend a way to list refunds (docs/connect.md), then run this command again."
+
+
+class Command(base.Command):
+    help = "Run this after restoring a backup, before any other process: it pauses writes and catches up with vendors."
+    # A mistake in the vendors' settings must not stop the pause. It then fails the listing.
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--since", metavar="TIME", help="when the backup began; by default worked out from it")
+        base.add_data_dir(parser)
+
+    def handle(self, **options: Any) -> None:
+        base.require_database()
+        try:
+            outcome = restoring.after_restore(dates.read(options["since"], "--since"))
+        except VendorFailure as failure:
+            advice = CANNOT_LIST if isinstance(failure, CannotList) else RUN_AGAIN
+            raise CommandError(FAILED.format(cause=failure.detail, advice=advice)) from None
+        self.stdout.write(DONE.format(**outcome._asdict() | {"since": dates.shown(outcome.since)}).rstrip())
