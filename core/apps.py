@@ -1,6 +1,7 @@
 from importlib import import_module
 
 from django.apps import AppConfig
+from django.core import checks
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
@@ -11,18 +12,32 @@ class CoreConfig(AppConfig):
     name = "core"
     verbose_name = _("People and records")
     role_permissions = {
-        "supervisor": ["view_case", "work_case"],
+        "legal": ["view_erasure", "erase_customer"],
+        "supervisor": ["view_case", "work_case", "download_dossier", "reveal_personal_data"],
         "operator": ["view_case", "view_servicekey", "manage_servicekey"],
-        "auditor": ["view_auditevent", "view_servicekey", "view_user"],
+        "auditor": [
+            "view_auditevent",
+            "verify_auditevent",
+            "export_auditevent",
+            "download_dossier",
+            "reveal_personal_data",
+            "view_erasure",
+            "view_servicekey",
+            "view_user",
+        ],
     }
 
     def ready(self) -> None:
+        from core.audit import config
         from core.audit.history import record_change
         from core.identity import roles
         from core.runtime import sql, triggers
 
         import_module("core.project.celery")
         import_module("core.outbox.delivery")
+        for jobs in ("sealing", "export.running", "retention"):
+            import_module(f"core.audit.{jobs}")
+        checks.register(config.check)
         connection_created.connect(sql.add_sqlite_clock)
         post_migrate.connect(triggers.install, sender=self)
         post_migrate.connect(roles.install, sender=self)

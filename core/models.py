@@ -1,7 +1,22 @@
-from core.audit.models import AuditEvent, Chain, PersonalData
+from core.audit.models import AuditEvent, Chain, Erasure, ExportCursor, Label, PersonalData, Seal, SealedHead, Tombstone
 from core.cases.models import Case
 from core.identity.models import ServiceKey, User
 from core.outbox.models import OutboxMessage
 from core.versions.models import Version
 
-__all__ = ["AuditEvent", "Case", "Chain", "OutboxMessage", "PersonalData", "ServiceKey", "User", "Version"]
+__all__ = [
+    "AuditEvent",
+    "Case",
+    "Chain",
+    "Erasure",
+    "ExportCursor",
+    "Label",
+    "OutboxMessage",
+    "PersonalData",
+    "Seal",
+    "SealedHead",
+    "ServiceKey",
+    "Tombstone",
+    "User",
+    "Version",
+]

@@ -6,6 +6,10 @@ from core.formats.jsontext import canonical
 GENESIS = "0" * 64
 
 
+def timestamp(at: datetime) -> str:
+    return at.astimezone(UTC).isoformat(timespec="microseconds")
+
+
 def event_hash(
     previous: str,
     chain: str,
@@ -16,8 +20,7 @@ def event_hash(
     data: str,
     personal_digest: str,
 ) -> str:
-    time = at.astimezone(UTC).isoformat(timespec="microseconds")
-    header = canonical([previous, chain, number, time, kind, actor, personal_digest])
+    header = canonical([previous, chain, number, timestamp(at), kind, actor, personal_digest])
     return hashlib.sha256(f"{header}\n{data}".encode()).hexdigest()
 
 

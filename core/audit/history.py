@@ -1,17 +1,29 @@
 """Copies each django-simple-history record into the audit log, where it cannot be changed."""
 
+import os
+import sys
 from typing import Any
 
+from django.core.management import get_commands
 from django.db import models
 
 from core.audit.trail import SYSTEM, record
 
 CHANGES = {"+": "created", "~": "changed", "-": "deleted"}
 CONTACT_DETAILS = {"email", "first_name", "last_name"}
+SERVERS = {"serve", "worker", "demo"}
 
 
 def chain_of(instance: models.Model) -> str:
     return f"{instance._meta.model_name}:{instance.pk}"
+
+
+def _nobody_signed_in() -> str:
+    """A command's change is put down to the account that ran it."""
+    command = next((word for word in sys.argv[1:] if word in get_commands()), None)
+    if command is None or command in SERVERS:
+        return SYSTEM
+    return f"command:{command}:{os.environ.get('LOGNAME') or os.getuid()}"[:200]
 
 
 def record_change(instance: models.Model, history_instance: Any, history_user: Any, **_: Any) -> None:
@@ -20,4 +32,4 @@ def record_change(instance: models.Model, history_instance: Any, history_user: A
     for field in history_instance._history_m2m_fields:
         data[field.name] = sorted(map(str, getattr(instance, field.name).all()))
     kind = f"{instance._meta.model_name}.{CHANGES[history_instance.history_type]}"
-    record(chain_of(instance), kind, history_user.actor if history_user else SYSTEM, data)
+    record(chain_of(instance), kind, history_user.actor if history_user else _nobody_signed_in(), data)

@@ -1,5 +1,6 @@
 """Appending to the audit log. An event commits with the change that it records, or not at all."""
 
+import re
 import secrets
 from typing import Any, NamedTuple
 
@@ -12,10 +13,13 @@ from core.formats.jsontext import canonical
 from core.runtime.sql import Row, Statement, commit, insert
 
 SYSTEM = "system"
+DETAIL = "detail"
+"""The key in an event's data for what a vendor said. That may quote a customer, so all but a code is kept apart."""
+CODES = re.compile(r"([a-z_]+(, [a-z_]+)*)?")
 
 MOVE_HEAD = """
 INSERT INTO core_chain (name, length, head) VALUES (:name, :length, :head)
-ON CONFLICT (name) DO UPDATE SET length = excluded.length, head = excluded.head
+ON CONFLICT (name) DO UPDATE SET length = excluded.length, head = excluded.head, rests_since = NULL, kept = ''
 """
 LOCK_HEAD = """
 INSERT INTO core_chain (name, length, head) VALUES (:name, 0, :head)
@@ -42,6 +46,9 @@ class Trail:
         self.length += 1
         place: Row = {"chain": self.chain, "number": self.length}
         digest = ""
+        if isinstance(said := data.get(DETAIL), str) and not CODES.fullmatch(said):
+            customer_id, words = personal or ("", {})
+            data, personal = data | {DETAIL: None}, Personal(customer_id, words | {DETAIL: said})
         if personal:
             part = {
                 "salt": secrets.token_hex(16),
@@ -71,10 +78,15 @@ class Trail:
         ]
 
 
+def locked(chain: str) -> Trail:
+    """Waits its turn behind other writers of the chain, and holds them off until the open transaction ends."""
+    [[head]] = commit(Statement(LOCK_HEAD, {"name": chain, "head": GENESIS}))
+    return Trail(chain, **head)
+
+
 def record(chain: str, kind: str, actor: str, data: dict[str, Any], personal: Personal | None = None) -> None:
-    """Appends one event, waiting its turn behind other writers of the chain."""
+    """Appends one event."""
     with transaction.atomic(savepoint=False):
-        [[head]] = commit(Statement(LOCK_HEAD, {"name": chain, "head": GENESIS}))
-        trail = Trail(chain, **head)
+        trail = locked(chain)
         trail.add(kind, actor, data, personal)
         commit(*trail.flush())

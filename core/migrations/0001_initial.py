@@ -18,11 +18,39 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name='Chain',
+            name='ExportCursor',
             fields=[
-                ('name', models.CharField(max_length=100, primary_key=True, serialize=False)),
-                ('length', models.PositiveIntegerField()),
-                ('head', models.CharField(max_length=64)),
+                ('store', models.TextField(primary_key=True, serialize=False)),
+                ('seal', models.PositiveBigIntegerField(default=0)),
+                ('due_at', models.DateTimeField()),
+                ('failures', models.PositiveIntegerField(default=0)),
+                ('error', models.TextField(default='')),
+            ],
+            options={
+                'default_permissions': (),
+            },
+        ),
+        migrations.CreateModel(
+            name='Label',
+            fields=[
+                ('pk', models.CompositePrimaryKey('term', 'chain', blank=True, editable=False, primary_key=True, serialize=False)),
+                ('term', models.TextField()),
+                ('chain', models.CharField(max_length=100)),
+            ],
+            options={
+                'default_permissions': (),
+            },
+        ),
+        migrations.CreateModel(
+            name='Seal',
+            fields=[
+                ('number', models.PositiveBigIntegerField(primary_key=True, serialize=False)),
+                ('at', models.DateTimeField(db_index=True)),
+                ('previous', models.CharField(max_length=64)),
+                ('root', models.CharField(max_length=64)),
+                ('size', models.PositiveIntegerField()),
+                ('key', models.CharField(max_length=16)),
+                ('signature', models.CharField(max_length=128)),
             ],
             options={
                 'default_permissions': (),
@@ -44,6 +72,23 @@ class Migration(migrations.Migration):
                 'verbose_name_plural': 'service keys',
                 'permissions': [('manage_servicekey', 'Can create and revoke service keys')],
                 'default_permissions': ['view'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Tombstone',
+            fields=[
+                ('pk', models.CompositePrimaryKey('chain', 'kind', 'number', blank=True, editable=False, primary_key=True, serialize=False)),
+                ('chain', models.CharField(max_length=100)),
+                ('kind', models.CharField(max_length=7)),
+                ('number', models.PositiveIntegerField()),
+                ('hash', models.CharField(max_length=64)),
+                ('at', models.DateTimeField()),
+                ('actor', models.CharField(max_length=200)),
+                ('key', models.CharField(max_length=16)),
+                ('signature', models.CharField(max_length=128)),
+            ],
+            options={
+                'default_permissions': (),
             },
         ),
         migrations.CreateModel(
@@ -99,8 +144,39 @@ class Migration(migrations.Migration):
             options={
                 'verbose_name': 'audit event',
                 'verbose_name_plural': 'audit events',
+                'permissions': [('verify_auditevent', 'Can verify the audit log'), ('export_auditevent', 'Can export the audit log'), ('download_dossier', 'Can download the dossier of a write'), ('reveal_personal_data', 'Can see personal data in the audit log and in dossiers')],
                 'default_permissions': ['view'],
+                'indexes': [models.Index(fields=['at'], name='audit_time')],
                 'constraints': [models.UniqueConstraint(fields=('chain', 'number'), name='audit_chain_never_forks')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Erasure',
+            fields=[
+            ],
+            options={
+                'verbose_name': 'erasure',
+                'verbose_name_plural': 'erasures',
+                'permissions': [('erase_customer', "Can erase a customer's personal data")],
+                'proxy': True,
+                'default_permissions': ['view'],
+                'indexes': [],
+                'constraints': [],
+            },
+            bases=('core.auditevent',),
+        ),
+        migrations.CreateModel(
+            name='Chain',
+            fields=[
+                ('name', models.CharField(max_length=100, primary_key=True, serialize=False)),
+                ('length', models.PositiveIntegerField()),
+                ('head', models.CharField(max_length=64)),
+                ('rests_since', models.DateTimeField(null=True)),
+                ('kept', models.CharField(choices=[('', 'Unsorted'), ('financial', 'Financial'), ('indefinitely', 'Indefinitely'), ('expired', 'Expired')], db_default='', max_length=12)),
+            ],
+            options={
+                'default_permissions': (),
+                'indexes': [models.Index(condition=models.Q(('rests_since__isnull', True)), fields=['name'], name='chain_unsealed'), models.Index(condition=models.Q(('rests_since__isnull', False)), fields=['kept', 'rests_since'], name='chain_resting')],
             },
         ),
         migrations.CreateModel(
@@ -185,6 +261,8 @@ class Migration(migrations.Migration):
             fields=[
                 ('key', models.CharField(max_length=100, primary_key=True, serialize=False)),
                 ('kind', models.CharField(max_length=40)),
+                ('origin', models.CharField(db_index=True, max_length=100)),
+                ('lane', models.CharField(db_default='outbox', max_length=40)),
                 ('payload', models.JSONField()),
                 ('created_at', models.DateTimeField()),
                 ('due_at', models.DateTimeField(null=True)),
@@ -196,7 +274,7 @@ class Migration(migrations.Migration):
                 'verbose_name': 'outgoing message',
                 'verbose_name_plural': 'outgoing messages',
                 'default_permissions': (),
-                'indexes': [models.Index(condition=models.Q(('due_at__isnull', False)), fields=['due_at'], name='outbox_due')],
+                'indexes': [models.Index(condition=models.Q(('due_at__isnull', False)), fields=['lane', 'due_at'], name='outbox_due')],
             },
         ),
         migrations.CreateModel(
@@ -212,6 +290,23 @@ class Migration(migrations.Migration):
             options={
                 'default_permissions': (),
                 'constraints': [models.UniqueConstraint(fields=('chain', 'number'), name='audit_one_personal_part')],
+            },
+        ),
+        migrations.CreateModel(
+            name='SealedHead',
+            fields=[
+                ('pk', models.CompositePrimaryKey('seal', 'position', blank=True, editable=False, primary_key=True, serialize=False)),
+                ('seal', models.PositiveBigIntegerField()),
+                ('position', models.PositiveIntegerField()),
+                ('chain', models.CharField(max_length=100)),
+                ('start', models.PositiveIntegerField()),
+                ('base', models.CharField(max_length=64)),
+                ('length', models.PositiveIntegerField()),
+                ('head', models.CharField(max_length=64)),
+            ],
+            options={
+                'default_permissions': (),
+                'constraints': [models.UniqueConstraint(fields=('chain', 'length'), name='audit_head_sealed_once')],
             },
         ),
         migrations.CreateModel(

@@ -18,10 +18,13 @@ class Refusal(NamedTuple):
     name: str
     event: Literal["UPDATE", "DELETE", "TRUNCATE"]
     when: str = "TRUE"
+    unless: str = ""
+    """A query about OLD. If it finds a row, the change is let through."""
 
 
-NO_DELETE = [Refusal("no_delete", "DELETE"), Refusal("no_truncate", "TRUNCATE")]
-APPEND_ONLY = [Refusal("no_update", "UPDATE"), *NO_DELETE]
+NO_UPDATE, NO_TRUNCATE = Refusal("no_update", "UPDATE"), Refusal("no_truncate", "TRUNCATE")
+NO_DELETE = [Refusal("no_delete", "DELETE"), NO_TRUNCATE]
+APPEND_ONLY = [NO_UPDATE, *NO_DELETE]
 
 
 def only_transitions(column: str, table: Mapping[Any, Iterable[Any]]) -> Refusal:
@@ -35,13 +38,20 @@ def _definition(vendor: str, table: str, refusal: Refusal) -> list[str]:
     head = f"TRIGGER {name} BEFORE {refusal.event} ON {table}"
     message = f"{table}: {refusal.name.replace('_', ' ')}"
     if vendor == "postgresql":
-        scope = "" if refusal.event == "TRUNCATE" else f"FOR EACH ROW WHEN ({refusal.when})"
-        return [f"CREATE OR REPLACE {head} {scope} EXECUTE FUNCTION countersign_refuse('{message}')"]
+        when, functions = refusal.when, []
+        if refusal.unless:
+            # A trigger's condition may call a function, but may not hold a query.
+            body = f"RETURNS bool LANGUAGE plpgsql STABLE AS $$ BEGIN RETURN EXISTS ({refusal.unless}); END $$"
+            functions = [f"CREATE OR REPLACE FUNCTION {name}_unless(old record) {body}"]
+            when = f"({when}) AND NOT {name}_unless(OLD)"
+        scope = "" if refusal.event == "TRUNCATE" else f"FOR EACH ROW WHEN ({when})"
+        return [*functions, f"CREATE OR REPLACE {head} {scope} EXECUTE FUNCTION countersign_refuse('{message}')"]
     if refusal.event == "TRUNCATE":
         return []
+    when = f"({refusal.when}) AND NOT EXISTS ({refusal.unless})" if refusal.unless else refusal.when
     return [
         f"DROP TRIGGER IF EXISTS {name}",
-        f"CREATE {head} WHEN {refusal.when} BEGIN SELECT RAISE(ABORT, '{message}'); END",
+        f"CREATE {head} WHEN {when} BEGIN SELECT RAISE(ABORT, '{message}'); END",
     ]
 
 

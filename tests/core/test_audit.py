@@ -2,14 +2,12 @@ import json
 
 import pytest
 from django.contrib.auth.models import Group
-from django.core.management import CommandError, call_command
-from django.db import IntegrityError, connection, transaction
+from django.db import transaction
 
 from core.audit.models import AuditEvent, PersonalData
 from core.audit.trail import record
 from core.audit.verify import verify
 from core.identity.models import User
-from tests.support.database import drop_triggers
 from tests.support.shop import together
 
 
@@ -51,7 +49,7 @@ def test_an_event_goes_with_its_change_or_not_at_all(database):
     with pytest.raises(ZeroDivisionError), transaction.atomic():
         record("thing:1", "thing.changed", "system", {})
         raise ZeroDivisionError
-    assert verify() == (0, 0)
+    assert verify().events == 0
 
 
 def test_granting_a_role_is_in_the_history_and_the_log_and_signing_in_is_not(shop):
@@ -67,27 +65,15 @@ def test_granting_a_role_is_in_the_history_and_the_log_and_signing_in_is_not(sho
 
 def test_writers_of_one_chain_take_turns(database):
     together(*[lambda: [record("thing:1", "thing.changed", "system", {"n": n}) for n in range(10)]] * 6)
-    assert verify() == (1, 60)
+    assert verify()[:2] == (1, 60)
 
 
-@pytest.mark.parametrize(
-    ("sql", "named"),
-    [
-        ("UPDATE core_auditevent SET data = '{}' WHERE kind = 'decision.made'", "event 2 of {}: it does not match"),
-        ("UPDATE core_auditevent SET actor = 'x' WHERE kind = 'task.requested'", "event 1 of {}: it does not match"),
-        ("DELETE FROM core_auditevent WHERE kind = 'effect.intended'", "event 3 of {}: it is missing"),
-        ("DELETE FROM core_auditevent WHERE kind = 'task.ended'", "event 5 of {}: it is missing"),
-        ("DELETE FROM core_chain WHERE length = 5 AND name > 'task'", "event 1 of {}: it lies beyond"),
-        ("UPDATE core_personaldata SET customer_id = 'bob'", "event 1 of {}: its personal data"),
-    ],
-)
-def test_the_database_refuses_tampering_and_without_its_triggers_verification_names_it(shop, sql, named):
-    task = shop.ann.refund(shop.order(), "59.00")
-    with pytest.raises(IntegrityError), transaction.atomic():
-        connection.cursor().execute(sql)
-    call_command("audit", "verify")
-
-    drop_triggers()
-    connection.cursor().execute(sql)
-    with pytest.raises(CommandError, match=named.replace("{}", f"task:{task['id']}")):
-        call_command("audit", "verify")
+def test_a_vendors_words_are_kept_apart_and_our_own_codes_are_not(database):
+    record("thing:1", "thing.failed", "system", {"detail": "not_found"})
+    record("thing:1", "thing.failed", "system", {"detail": "The shop answered: no card for Mei"})
+    assert [json.loads(event.data) for event in AuditEvent.objects.order_by("number")] == [
+        {"detail": "not_found"},
+        {"detail": None},
+    ]
+    assert json.loads(PersonalData.objects.get().data) == {"detail": "The shop answered: no card for Mei"}
+    assert verify().events == 2

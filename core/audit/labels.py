@@ -1,0 +1,45 @@
+"""The terms that find a chain. Apps register theirs, since core knows no order or tool."""
+
+import logging
+from collections.abc import Callable, Iterable
+
+from django.db import DatabaseError
+
+from core.audit.models import AuditEvent
+
+Labeller = Callable[[list[str]], Iterable[tuple[str, str]]]
+"""Given chains that have moved, gives pairs of a term and a chain."""
+
+log = logging.getLogger(__name__)
+
+LONGEST_TERM = 250
+labellers: list[Labeller] = []
+
+
+def labels(labeller: Labeller) -> Labeller:
+    labellers.append(labeller)
+    return labeller
+
+
+def term(kind: str, value: object) -> str:
+    return f"{kind}:{value}".casefold()[:LONGEST_TERM]
+
+
+def of(chains: list[str]) -> set[tuple[str, str]]:
+    found: set[tuple[str, str]] = set()
+    for labeller in labellers:
+        try:
+            found.update(labeller(chains))
+        except DatabaseError:
+            raise
+        except Exception:
+            # One odd row may cost some search results, but must never stop the seals.
+            log.exception("The labeller %s failed. Some chains will not be found by its terms.", labeller.__name__)
+    return found
+
+
+@labels
+def _people(chains: list[str]) -> Iterable[tuple[str, str]]:
+    acted = AuditEvent.objects.filter(chain__in=chains, actor__startswith="staff:")
+    for actor, chain in acted.values_list("actor", "chain").distinct():
+        yield term("person", actor.split(":")[1]), chain
