@@ -109,7 +109,7 @@ class Migration(migrations.Migration):
                 ('customer_id', models.CharField(max_length=128)),
                 ('minor', models.PositiveBigIntegerField()),
                 ('currency', models.CharField(blank=True, max_length=3)),
-                ('state', models.CharField(choices=[('open', 'Waiting'), ('sending', 'Being sent'), ('made', 'Made'), ('rejected', 'Rejected'), ('dropped', 'Not made')], max_length=10)),
+                ('state', models.CharField(choices=[('open', 'Waiting'), ('sending', 'Being sent'), ('made', 'Made'), ('rejected', 'Rejected'), ('objected', 'Stopped by the critic'), ('dropped', 'Not made')], max_length=10)),
                 ('at', models.DateTimeField()),
             ],
             options={

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from approvals.limits.models import Request
+from approvals.limits.outside import is_outside
 from approvals.reviews import origins
 from approvals.reviews.models import Answer, Review
 from core.formats.money import Money
@@ -34,7 +35,7 @@ def recent_refunds(review: Review) -> list[Earlier]:
             money=Money.from_minor(each.minor, each.currency),
             state=each.state,
             label=each.get_state_display(),
-            link=origins.provider.link(each.origin),
+            link="" if is_outside(each.origin) else origins.provider.link(each.origin),
             same_order=each.subject in _subjects(review),
         )
         for each in requests.exclude(currency="").order_by("-at")[:RECENT]

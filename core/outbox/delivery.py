@@ -40,8 +40,8 @@ WHERE key IN (SELECT key FROM due) RETURNING key, kind, payload, tries
 """
 SENT = "UPDATE core_outboxmessage SET due_at = NULL, sent_at = db_now(0), error = '' WHERE key = :key"
 POST = """
-INSERT INTO core_outboxmessage (key, kind, lane, payload, created_at, due_at)
-VALUES (:key, :kind, :lane, :payload, :now, db_now(0)) ON CONFLICT (key) DO NOTHING
+INSERT INTO core_outboxmessage (key, kind, origin, lane, payload, created_at, due_at)
+VALUES (:key, :kind, :origin, :lane, :payload, :now, db_now(0)) ON CONFLICT (key) DO NOTHING
 """
 
 
@@ -65,9 +65,9 @@ def sends(kind: str, *, through: Queue[Row] | None = None) -> Callable[[Sender],
     return register
 
 
-def post(*, key: str, kind: str, payload: dict[str, Any]) -> Statement:
+def post(*, key: str, kind: str, origin: str, payload: dict[str, Any]) -> Statement:
     """Commit this with the change that it tells of, then wake its lane's queue."""
-    values = {"key": key, "kind": kind, "lane": _lanes.get(kind, queue).name, "payload": payload}
+    values = {"key": key, "kind": kind, "origin": origin, "lane": _lanes.get(kind, queue).name, "payload": payload}
     return Statement(POST, values | {"now": timezone.now()})
 
 

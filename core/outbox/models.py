@@ -7,6 +7,8 @@ class OutboxMessage(models.Model):
 
     key = models.CharField(primary_key=True, max_length=100)
     kind = models.CharField(max_length=40)
+    origin = models.CharField(max_length=100, db_index=True)
+    """The id of what it is about, such as a task."""
     lane = models.CharField(max_length=40, db_default="outbox")
     """The queue that sends it."""
     payload = models.JSONField()

@@ -2,11 +2,9 @@
 
 import unicodedata
 from io import StringIO
-from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import connection
 
 from approvals.policy import files, signing
 from approvals.policy.current import in_force
@@ -150,7 +148,6 @@ def test_an_export_has_the_digest_that_was_signed(demo):
 
 
 def test_p4_list_entries_stay_text_through_import_signing_and_export(shop, tmp_path, settings):
-    settings.DATABASE_FILE = Path(connection.settings_dict["NAME"])
     file = tmp_path / "thresholds.yaml"
     file.write_text(DEMO)
     with pytest.raises(CommandError, match="same as the policy in force"):

@@ -9,6 +9,8 @@ from threading import Lock
 
 from kombu.exceptions import OperationalError
 
+from tests.support.live import eventually
+
 OPERATIONS = ("token", "get_order", "refund", "find_refund", "critic", "notify")
 FAULTS = {
     "error_before": {},
@@ -65,6 +67,15 @@ class Havoc:
         with self.busy[process]:
             process.restart()
 
+    def _restart_with_the_database_up(self, process):
+        """It would refuse to start without one, and leave the retry to its supervisor."""
+        with self.busy[process]:
+            process.kill()
+            with self.busy[self.stack.database]:
+                starts = process.times_ready()
+                process.restart()
+                eventually(lambda: process.is_up() and process.times_ready() > starts, 180)
+
     def _while_it_waits_for_the_vendor(self):
         """Slow refunds, so that the next blow lands between an intent and its result."""
         self.stack.sandbox.fault("refund", "delay", seconds=2, times=3)
@@ -72,7 +83,7 @@ class Havoc:
 
     def kill_worker(self, pick):
         self._while_it_waits_for_the_vendor()
-        self._restart(self.stack.workers[pick % 3])
+        self._restart_with_the_database_up(self.stack.workers[pick % 3])
 
     def freeze_worker(self, pick):
         worker = self.stack.workers[pick % 3]
@@ -84,7 +95,7 @@ class Havoc:
             self.busy[worker].release()
 
     def kill_web(self, pick):
-        self._restart(self.stack.webs[pick % 2])
+        self._restart_with_the_database_up(self.stack.webs[pick % 2])
 
     def flush_broker(self, _):
         with self.busy[self.stack.broker], suppress(OperationalError):

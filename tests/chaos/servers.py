@@ -1,6 +1,7 @@
 """Processes that the run starts itself, on loopback, and so may stop, freeze and kill."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -39,6 +40,10 @@ class Process:
     def is_up(self):
         assert self.running.poll() is None, f"{self.log.stem} ended:\n{self.log.read_text()[-2000:]}"
         return self.port is None or listens(self.port)
+
+    def times_ready(self):
+        """Of a Countersign process, which prints one line when it is."""
+        return len(re.findall(r"^(?:Working|Serving)", self.log.read_text(), re.MULTILINE))
 
     def wait(self):
         eventually(self.is_up, 180)

@@ -183,7 +183,7 @@ def test_bad_control_input_is_a_400_that_names_the_cause(http, remote):
         ("faults", fault | {"operation": "token", "order_id": "A"}, "no order"),
         ("faults", fault | {"operation": "notify", "fault": "pending"}, "Only a refund"),
         ("refunds", {"order_id": "Z", "amount": "1.00"}, "No such order"),
-        ("refunds", {"order_id": "A", "amount": "0"}, "greater than 0"),
+        ("refunds", {"order_id": "A", "amount": "0"}, "more than 0"),
         ("settlements", {"reference": "R-000001", "state": "pending"}, "'reversed'"),
     ]:
         reply = http.post(f"/_control/{path}", content=json.dumps(body))

@@ -70,6 +70,14 @@ def test_killed_while_the_vendor_works_it_finds_the_refund_when_it_starts_again(
     assert (demo.refunds(), len(demo.sandbox.requests("refund"))) == (["59.00"], 1)
 
 
+def test_started_again_against_another_sandbox_it_seeds_that_one(own_demo, tmp_path):
+    own_demo.start().stop()
+    sandbox = Sandbox(0, tmp_path / "vendor").start()
+    own_demo.cleanup.callback(sandbox.stop)
+    demo = own_demo.start("--sandbox-url", sandbox.url)
+    assert (paste_the_printed_curl(demo)["success"], demo.refunds()) == (True, ["59.00"])
+
+
 def test_a_busy_port_or_an_absent_sandbox_is_one_line(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -61,8 +61,8 @@ def _lose_sender(run: Run, effect: Attempt) -> None:
         state = EffectState.ACCEPTED if effect.state == EffectState.ACCEPTED else EffectState.UNKNOWN
         effects.note(run, effect, Finding(state, detail="sender_lost"), CAUSE)
     if len(run.workflow.writes) > 1:
-        # Once a look-up has settled this write, a spent budget stops the next until a person tries again.
-        run.task.tool_calls = max(run.task.tool_calls, run.workflow.max_tool_calls)
+        # Once a look-up has settled this write, the next still waits for a person.
+        run.task.stop_for = CAUSE
 
 
 def end_if_paid(task_id: UUID, *, since: datetime) -> bool:

@@ -86,7 +86,7 @@ def try_again(task_id: UUID, *, by: User) -> None:
     with store.seized(task_id) as run:
         if run.task.waiting_for not in (Wait.STALLED, Wait.INCONSISTENT):
             raise Conflict(_("This task is not stalled."))
-        run.task.tool_calls = 0
+        run.task.tool_calls, run.task.stop_for = 0, ""
         run.step("person", StepStatus.SUCCEEDED, "try_again")
         run.audit("task.retried", {}, by=by.actor)
         waiting.go_on(run)

@@ -71,6 +71,7 @@ CODES = {
     "changed_since": _("What a write changed has been changed again since, so it was not undone."),
     "settled_by_hand": _("It was settled by hand."),
     RESTORED: _("The database was restored from a backup. The task may have gone on, and paid, after it was taken."),
+    "never_paid": _("The vendor has no record of paying it."),
     "cannot_list": _("This vendor's refunds cannot be listed."),
     "list_failed": _("The vendor's list of refunds could not be read."),
     CUSTOMER_MESSAGE: _("The message to the customer could not be delivered."),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 from contextlib import ExitStack
 from typing import Any
 
@@ -48,6 +49,7 @@ def run(*, port: int, sandbox_port: int, sandbox_url: str | None) -> None:
     call_command("migrate", verbosity=0, skip_checks=True)
     cast.require_demo_database()
     data_folder.keep_secret(prefix=data_folder.DEMO_SECRET)
+    world = sandbox_url.rstrip("/") if sandbox_url else "own"
     with ExitStack() as running:
         if sandbox_url is None:
             sandbox = Sandbox(sandbox_port, folder)
@@ -61,24 +63,26 @@ def run(*, port: int, sandbox_port: int, sandbox_url: str | None) -> None:
         base.require_checks()
         facts = {"url": f"http://{HOST}:{port}", "sandbox_url": sandbox_url.rstrip("/")}
         try:
-            facts |= _seed(Control(sandbox_url), facts["url"])
+            facts |= _seed(Control(sandbox_url), facts["url"], world)
         except ControlError as error:
             raise CommandError(str(error)) from None
         serving.serve(HOST, port, with_worker=True, on_ready=lambda: _announce(facts))
 
 
-def _seed(sandbox: Control, url: str) -> dict[str, Any]:
-    """Once: the file is written last, so a start that was cut short is done again."""
-    kept = settings.DATA_DIR / "demo-secrets.json"
-    logins = json.loads(kept.read_text()) if kept.exists() else None
-    seeded = logins is not None and keys.identify(logins["service_key"]) is not None
-    logins = logins if logins and seeded else cast.assemble()
-    service = keys.identify(logins["service_key"])
+def _seed(sandbox: Control, url: str, world: str) -> dict[str, Any]:
+    """Once for each database and each sandbox. The file is written last, so a start cut short is done again."""
+    file = settings.DATA_DIR / "demo-secrets.json"
+    kept = json.loads(file.read_text()) if file.exists() else {}
+    if not kept or keys.identify(kept["logins"]["service_key"]) is None:
+        kept["logins"] = cast.assemble()
+    service = keys.identify(kept["logins"]["service_key"])
     assert isinstance(service, keys.Service)
-    if not kept.exists():
+    if world not in kept.setdefault("curl_keys", {}):
         story.tell(sandbox, service)
-    write_private(kept, json.dumps(logins))
-    return logins | {"curl": story.curl(url, service)}
+        # A key of its own, or the curl would report a refund that some other sandbox made.
+        kept["curl_keys"][world] = f"demo-{secrets.token_hex(3)}"
+    write_private(file, json.dumps(kept))
+    return kept["logins"] | {"curl": story.curl(url, service, kept["curl_keys"][world])}
 
 
 def _announce(facts: dict[str, Any]) -> None:

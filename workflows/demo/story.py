@@ -56,12 +56,12 @@ def tell(sandbox: Control, service: keys.Service) -> None:
     queue.run_due()
 
 
-def curl(url: str, service: keys.Service) -> str:
+def curl(url: str, service: keys.Service, key: str) -> str:
     token, _ = keys.mint_token(service, CUSTOMER, timedelta(days=7))
     headers = [
         f"Authorization: Bearer {token}",
         "Content-Type: application/json",
-        "Idempotency-Key: demo-1",
+        f"Idempotency-Key: {key}",
         "Prefer: wait=10",
     ]
     body = canonical({"order_id": REFUNDABLE, "amount": "59.00", "reason": "It arrived broken."})

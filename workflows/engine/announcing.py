@@ -42,5 +42,6 @@ def announce(run: Run) -> bool:
     }
     event = {"type": "task.ended" if ended else "task.waiting", "timestamp": timezone.now(), "data": data}
     payload = {"customer_id": task.customer_id, "event": event}
-    run.along.append(delivery.post(key=str(run.key(f"webhook_{sequence}")), kind=WEBHOOK, payload=payload))
+    key = str(run.key(f"webhook_{sequence}"))
+    run.along.append(delivery.post(key=key, kind=WEBHOOK, origin=str(task.id), payload=payload))
     return True

@@ -95,7 +95,7 @@ def tell(run: Run, code: str, message: str, *, key: UUID | None) -> None:
     if key:
         order_id = None if code == "not_found" else task.params.get("order_id")
         payload = {"customer_id": task.customer_id, "text": message, "order_id": order_id}
-        run.along.append(delivery.post(key=str(key), kind=CUSTOMER_MESSAGE, payload=payload))
+        run.along.append(delivery.post(key=str(key), kind=CUSTOMER_MESSAGE, origin=str(task.id), payload=payload))
     run.step("notify", StepStatus.SUCCEEDED if key else StepStatus.SKIPPED)
     store.leave(run, None)
     delivery.queue.wake()

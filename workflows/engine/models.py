@@ -46,6 +46,8 @@ class Task(models.Model):
     review_id = models.UUIDField(null=True)
     waits_under_policy = models.PositiveIntegerField(null=True)
     paused_tool = models.CharField(max_length=60, null=True)
+    stop_for = models.CharField(max_length=40, db_default="")
+    """A cause for which it asks a person before it writes again."""
     undoing = models.CharField(max_length=40, db_default="")
     """Why its writes are being taken back: the outcome that it ends with once they are."""
     rolls_back = models.OneToOneField("self", models.PROTECT, null=True, related_name="rollback")

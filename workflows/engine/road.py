@@ -44,8 +44,8 @@ def _advance(run: Run) -> None:
     elif not task.undoing and timezone.now() > run.expires_at:
         run.step("review" if task.waiting_for == Wait.REVIEW else "person", StepStatus.FAILED, "expired")
         endings.fail(run, "expired")
-    elif task.tries > waiting.MAX_TRIES:
-        waiting.ask_a_person(run, Wait.STALLED, "keeps_failing")
+    elif task.stop_for or task.tries > waiting.MAX_TRIES:
+        waiting.ask_a_person(run, Wait.STALLED, task.stop_for or "keeps_failing")
     elif task.tool_calls >= run.workflow.max_tool_calls:
         waiting.ask_a_person(run, Wait.STALLED, "over_budget")
     elif task.undoing:

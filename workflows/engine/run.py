@@ -46,6 +46,7 @@ class TaskState(BaseModel):
     review_id: UUID | None = None
     waits_under_policy: int | None = None
     paused_tool: str | None = None
+    stop_for: str = ""
     undoing: str = ""
     rolls_back_id: UUID | None = None
     outcome_code: str = ""

@@ -14,7 +14,6 @@ from django.utils.translation import gettext as _
 
 from core.errors import Missing
 from core.formats.jsontext import canonical
-from core.outbox import delivery
 from core.runtime.sql import Row, Statement, commit, fetch, insert
 from workflows.engine import announcing
 from workflows.engine.loading import COLUMNS, load
@@ -52,7 +51,8 @@ SAVE = """
 UPDATE workflows_task SET lease = :next_lease, due_at = db_now(:delay), status = :status, waiting_for = :waiting_for,
   outcome_code = :outcome_code, outcome_message = :outcome_message, ended_at = :ended_at, deadline = :deadline,
   review_id = :review_id, waits_under_policy = :waits_under_policy, tries = :tries, subjects = :subjects,
-  step_count = :step_count, tool_calls = :tool_calls, tokens = :tokens, paused_tool = :paused_tool, undoing = :undoing
+  step_count = :step_count, tool_calls = :tool_calls, tokens = :tokens,
+  paused_tool = :paused_tool, undoing = :undoing, stop_for = :stop_for
 WHERE id = :id AND lease = :lease RETURNING 1
 """
 SET_PARAMS = "UPDATE workflows_task SET params = :params WHERE id = :id"
@@ -110,7 +110,7 @@ def submit(run: Run, *, delay: float, **request: str) -> None:
     announced = announcing.announce(run)
     _commit(run, Statement(SUBMIT, _values(run, delay) | request, REPEAT))
     if announced:
-        delivery.queue.wake()
+        announcing.queue.wake()
 
 
 def is_due() -> bool:
@@ -133,7 +133,7 @@ def leave(run: Run, delay: float | None) -> None:
     # A vendor's answer that is lost here can cost a person's time. Anything else is simply done again.
     _commit(run, Statement(SAVE, values, LOST), insist=bool(run.effects))
     if announced:
-        delivery.queue.wake()
+        announcing.queue.wake()
 
 
 def give_back(run: Run) -> None:

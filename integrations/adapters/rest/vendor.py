@@ -70,8 +70,10 @@ class Vendor:
         listed.sort(key=lambda rule: (rule.code is None, rule.status is None))
         kind = KINDS[listed[0].means] if listed else reply.unlisted_failure
         detail = f"{name} answered HTTP {reply.status}"
-        if envelope.code:
-            detail += f" with code {code}" if code is not None else f" with no code at {envelope.code}"
+        if code is not None:
+            detail += f" with code {code}"
+        elif envelope.code and reply.ok:
+            detail += f" without its `{envelope.code}` field"
         if envelope.message and (message := envelope.message.word(data)):
             detail += f": {message}"
         raise kind(self._caller.redact(detail))
