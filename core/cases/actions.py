@@ -31,10 +31,9 @@ def open_case(
     detail: str = "",
     deadline: datetime | None = None,
 ) -> Case:
-    """An origin has one open case of a kind, so opening it again gives the first, with the newer cause."""
+    """An origin has one open case of a kind, so opening it again gives the first."""
     fields = {"customer_id": customer_id, "cause": cause, "detail": detail, "deadline": deadline}
-    newer = {"cause": cause, "detail": detail}
-    return Case.objects.update_or_create(newer, fields, kind=kind, origin=origin, closed_at=None)[0]
+    return Case.objects.get_or_create(kind=kind, origin=origin, closed_at=None, defaults=fields)[0]
 
 
 def closing(*, kind: str, origin: str) -> Statement:

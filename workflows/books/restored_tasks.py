@@ -12,6 +12,7 @@ from approvals.limits.models import RequestState
 from approvals.reviews import lifecycle
 from approvals.reviews.models import ReviewState
 from core.cases.actions import open_case
+from core.cases.models import Case
 from core.runtime.sql import Statement
 from tools import registry
 from tools.writes import Write
@@ -39,6 +40,10 @@ def hold(task_id: UUID) -> None:
         if task.status == Status.CREATED:
             run.become(Status.RUNNING)
             store.keep(run)
+        # A case that was open for another cause must now warn of the restore.
+        Case.objects.filter(origin=str(task.id), kind__in=waiting.OWN_CASES, closed_at=None).update(
+            cause=CAUSE, detail=""
+        )
         task.deadline = max(task.deadline, timezone.now() + TIME_FOR_PEOPLE)
         if run.open_effect:
             _lose_sender(run, run.open_effect)

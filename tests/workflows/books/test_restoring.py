@@ -186,3 +186,12 @@ def test_since_reaches_further_back_and_cannot_be_in_the_future(shop):
         run("restored", "--since", "2999-01-01")
     assert "New differences: 0" in run("restored")
     assert "New differences: 1" in run("restored", "--since", str(datetime.now(UTC).date() - timedelta(days=7)))
+
+
+def test_a_task_that_was_already_stalled_now_warns_of_the_restore(shop, backup):
+    shop.sandbox.fault("get_order", "error_before", times=4)
+    shop.ann.refund(shop.order(), "30.00")
+    shop.wait(40, step=10)
+    backup.take()
+    recover(shop, backup)
+    assert open_cases() == [("stalled", "restored")]
