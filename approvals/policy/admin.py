@@ -8,13 +8,15 @@ from django.urls import URLPattern
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from approvals.policy import files, presenting, progress, signing
+from approvals.backtest.on_policy import Backtesting
+from approvals.policy import files, progress, signing
 from approvals.policy.current import in_force
-from approvals.policy.forms import EditForm, ImportForm, SignForm, WithdrawForm
+from approvals.policy.editing.admin import Editing
+from approvals.policy.forms import SignForm, WithdrawForm
 from approvals.policy.models import Capacity, Policy, PolicyState
 from approvals.policy.signing import DRAFT, PENDING, signing_permission
 from core.console.actions import Done, action
-from core.console.base import ConsoleAdmin, Context
+from core.console.base import Context
 from core.console.forms import ActionForm
 from core.console.lists import HOME_SIZE, Item, Need, page_of
 from core.identity import roles
@@ -41,7 +43,7 @@ def _is_put_to_them(policy: Policy, user: User) -> bool:
 
 
 @admin.register(Policy)
-class PolicyAdmin(ConsoleAdmin):
+class PolicyAdmin(Editing, Backtesting):
     list_template = "approvals/policies.html"
     detail_template = "approvals/policy.html"
 
@@ -55,19 +57,18 @@ class PolicyAdmin(ConsoleAdmin):
         return {"page": page_of(request, progress.loaded()), "current": in_force()}
 
     def detail(self, request: HttpRequest, policy: Policy) -> Context:
-        values, rules = presenting.values(policy.document), presenting.rules(policy.document)
         other = progress.compared_with(policy)
-        return {
-            "policy": policy,
-            "values": values.values(),
-            "rules": list(rules.values()),
-            "other": other,
-            "value_changes": other and presenting.differences(presenting.values(other.document), values),
-            "rule_changes": other and presenting.differences(presenting.rules(other.document), rules),
-            "signatures": progress.signatures(policy),
-            "overtaken": progress.is_overtaken(policy),
-            "withdrawal": progress.withdrawal(policy),
-        }
+        return (
+            self.content(request, policy, other)
+            | self.backtest_of(request, policy)
+            | {
+                "policy": policy,
+                "other": other,
+                "signatures": progress.signatures(policy),
+                "overtaken": progress.is_overtaken(policy),
+                "withdrawal": progress.withdrawal(policy),
+            }
+        )
 
     def versions(self, policy: Policy) -> list[tuple[Any, dict[str, str]]]:
         records = policy.history.select_related("history_user").order_by("history_id")
@@ -92,10 +93,6 @@ class PolicyAdmin(ConsoleAdmin):
         headers = {"Content-Disposition": 'attachment; filename="thresholds.yaml"'}
         return HttpResponse(files.write(policy.document), "application/yaml; charset=utf-8", headers=headers)
 
-    @action(gettext_lazy("Import a file"), DRAFT, form=ImportForm, on_list=True, own_page=True)
-    def upload(self, form: ImportForm) -> Done:
-        return self._drafted(signing.draft(form.document(), note=form.cleaned_data["note"], by=form.user))
-
     @action(gettext_lazy("Submit for signatures"), DRAFT, when=_is(PolicyState.DRAFT), tone="primary")
     def submit(self, form: ActionForm) -> Done:
         signing.submit(form.subject, by=form.user)
@@ -109,13 +106,6 @@ class PolicyAdmin(ConsoleAdmin):
     def sign_for_legal(self, form: SignForm) -> Done:
         return self._sign(form, Capacity.LEGAL)
 
-    @action(
-        gettext_lazy("Edit thresholds"), DRAFT, form=EditForm, when=_is(*PENDING, PolicyState.IN_FORCE), own_page=True
-    )
-    def edit(self, form: EditForm) -> Done:
-        note = form.cleaned_data["note"]
-        return self._drafted(signing.draft(form.document(), note=note, edits=form.subject, by=form.user))
-
     @action(gettext_lazy("Withdraw"), DRAFT, form=WithdrawForm, when=_is_own_or_draft, tone="danger")
     def withdraw(self, form: WithdrawForm) -> Done:
         signing.withdraw(form.subject, reason=form.cleaned_data["reason"], by=form.user)
@@ -125,9 +115,6 @@ class PolicyAdmin(ConsoleAdmin):
     def decline(self, form: WithdrawForm) -> Done:
         signing.withdraw(form.subject, reason=form.cleaned_data["reason"], by=form.user)
         return Done(_("Declined."))
-
-    def _drafted(self, policy: Policy) -> Done:
-        return Done(_("The draft is saved. Check it, then submit it."), self.url("change", policy))
 
     def _sign(self, form: SignForm, capacity: Capacity) -> Done:
         signing.sign(form.subject, capacity=capacity, digest=form.cleaned_data["digest"], by=form.user)

@@ -63,3 +63,8 @@ def withdrawal(policy: Policy) -> Withdrawal | None:
     """From the audit log, since a history record keeps only 100 characters of the reason."""
     event = AuditEvent.objects.filter(chain=chain_of(policy), kind="policy.withdrawn").first()
     return Withdrawal(event.at, event.actor, loads(event.data)["reason"]) if event else None
+
+
+def is_editable(policy: Policy, user: User) -> bool:
+    """Whether a new draft can be made from it."""
+    return policy.state in (*signing.PENDING, PolicyState.IN_FORCE) and not is_overtaken(policy)
