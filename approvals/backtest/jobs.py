@@ -1,0 +1,1 @@
+"""Runs backtests in the background."""
