@@ -74,6 +74,11 @@ class Policy(models.Model):
     def digest(self) -> str:
         return self.version_id
 
+    @property
+    def signing_digest(self) -> str:
+        """What `signing.sign` takes."""
+        return self.digest
+
     @cached_property
     def document(self) -> PolicyDocument:
         return PolicyDocument.model_validate(self.version.document)

@@ -1,6 +1,7 @@
 """Draft, submit, sign. A policy comes into force when two different people have signed its digest."""
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,6 +17,8 @@ from core.versions.models import Version
 
 DRAFT = "approvals.draft_policy"
 PENDING = (PolicyState.DRAFT, PolicyState.SUBMITTED)
+
+drafted = Signal()
 
 
 def signing_permission(capacity: str) -> str:
@@ -62,6 +65,7 @@ def draft(document: PolicyDocument, *, note: str = "", edits: Policy | None = No
         _save(edits, PolicyState.WITHDRAWN, by)
     policy = Policy(version=Version.store("policy", document.as_data()), base=in_force, note=note, created_by=by)
     _save(policy, PolicyState.DRAFT, by)
+    drafted.send(Policy, policy=policy)
     return policy
 
 

@@ -145,5 +145,6 @@ class Shop:
     def sign(self, rules=None, *, whole=None, **thresholds):
         policy = self.submit(rules, whole=whole, **thresholds)
         for capacity in ("business", "legal"):
-            signing.sign(policy, capacity=capacity, digest=policy.digest, by=User.objects.get(username=capacity))
+            signer = User.objects.get(username=capacity)
+            signing.sign(policy, capacity=capacity, digest=policy.signing_digest, by=signer)
         return policy
