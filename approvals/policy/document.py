@@ -7,28 +7,33 @@ from functools import cached_property
 from typing import Annotated, Any
 
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StrictInt
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictInt
 
+from approvals.rules import invariants
 from approvals.rules.fields import fields_of
-from approvals.rules.rows import Condition, Name, Rule
+from approvals.rules.rows import Condition, Lowered, Name, Outcome, Rule, Wordings
 from core.errors import Path
 from core.formats import jsontext
-from core.formats.text import narrow
+from core.formats.text import Identifier, narrow
 from tools import registry
 from tools.facts import Kind
 
 REVIEW_EXPIRY = "review_expiry_hours"
+APPROVER_DAILY_MAX = "approver_daily_max"
+GENERAL = "general"
+"""In `wording`, what is said for a rule that has no words of its own."""
+MAX_EXAMPLES = 200
 
 
 def _value_or_list(given: Any) -> Any:
     """Says once what the union would say for each of its members."""
     is_list = isinstance(given, tuple | list) and all(isinstance(entry, str) for entry in given)
-    if not is_list and type(given) not in (int, str):
+    if not is_list and type(given) not in (int, str, bool):
         raise ValueError(_("Give one value, or a list of values such as [a, b]."))
     return given
 
 
-def _currency(given: str) -> str:
+def read_currency(given: str) -> str:
     code = narrow(given).upper()
     # No vendor calls the yuan RMB, so such a policy would have limits for no order.
     if code == "RMB" or not re.fullmatch("[A-Z]{3}", code):
@@ -36,16 +41,49 @@ def _currency(given: str) -> str:
     return code
 
 
+def _each_currency_once(given: Any) -> Any:
+    if isinstance(given, dict) and len({narrow(str(code)).upper() for code in given}) < len(given):
+        raise ValueError(_("A currency is given twice."))
+    return given
+
+
+def _not_too_many(given: Any) -> Any:
+    if isinstance(given, tuple | list) and len(given) > MAX_EXAMPLES:
+        raise ValueError(_("A policy holds at most %(number)d examples.") % {"number": MAX_EXAMPLES})
+    return given
+
+
 Threshold = Annotated[StrictInt | str | tuple[str, ...], BeforeValidator(_value_or_list)]
+Currency = Annotated[str, AfterValidator(read_currency)]
+Texts = Annotated[
+    dict[Name, Wordings], AfterValidator(lambda given: {name: each for name, each in given.items() if each})
+]
+
+
+class Example(BaseModel):
+    """These facts give this outcome."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: Identifier
+    tool: Name
+    currency: Currency | None = None
+    facts: dict[Name, Annotated[StrictBool | StrictInt | str | tuple[str, ...], BeforeValidator(_value_or_list)]] = {}
+    outcome: Annotated[Outcome, Lowered]
+    approvers: int = Field(1, ge=1, le=2)
 
 
 class PolicyDocument(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    currency: Annotated[str, AfterValidator(_currency)]
+    currency: Currency
     time_zone: Annotated[str, AfterValidator(str.strip)]
     thresholds: dict[Name, Threshold]
+    other_currencies: Annotated[dict[Currency, dict[Name, Threshold]], BeforeValidator(_each_currency_once)] = {}
+    labels: Texts = {}
     rules: dict[Name, tuple[Rule, ...]]
+    wording: Texts = {}
+    examples: Annotated[tuple[Example, ...], BeforeValidator(_not_too_many)] = ()
 
     def as_data(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)
@@ -67,7 +105,7 @@ class PolicyDocument(BaseModel):
     @cached_property
     def kinds(self) -> dict[str, Kind]:
         """Each threshold's kind, which is that of the first field compared with it."""
-        kinds: dict[str, Kind] = {REVIEW_EXPIRY: "hours"}
+        kinds: dict[str, Kind] = {REVIEW_EXPIRY: "hours", APPROVER_DAILY_MAX: "money"}
         for _place, tool, condition in self.conditions():
             field, operator, operand = condition.test
             fact = fields_of(registry.writes[tool]).get(field) if tool in registry.writes else None
@@ -79,8 +117,31 @@ class PolicyDocument(BaseModel):
     def review_expiry_hours(self) -> int:
         return int(str(self.thresholds[REVIEW_EXPIRY]))
 
+    @property
+    def money_thresholds(self) -> list[str]:
+        return [name for name in self.thresholds if self.kinds.get(name) == "money"]
+
+    def has_currency(self, currency: str | None) -> bool:
+        return currency == self.currency or currency in self.other_currencies
+
+    def thresholds_in(self, currency: str | None) -> dict[str, Threshold]:
+        """Those that hold for a write in this currency. An amount that is not signed in it is absent."""
+        if currency == self.currency:
+            return self.thresholds
+        shared = {name: each for name, each in self.thresholds.items() if self.kinds.get(name) != "money"}
+        return shared | self.other_currencies.get(currency or "", {})
+
+    def denial_wording(self, rule_id: str | None, language: str) -> str | None:
+        """The signed words for an invariant, or for any rule without a `say` of its own."""
+        signed: dict[Any, str] = self.wording.get(rule_id if rule_id and rule_id in invariants.IDS else GENERAL, {})
+        return signed.get(language)
+
     def hard_maximum(self, tool: str, field: str) -> Decimal | None:
-        """The value above which a request is always denied, if there is one."""
+        """The value above which a request is denied. A schema has one maximum, so it is the highest currency's."""
         denying = (rule for rule in self.rules.get(tool, ()) if rule.otherwise == "deny" and not rule.when)
-        names = (rule.at_most for rule in denying if rule.field == field and rule.at_most in self.thresholds)
-        return min((Decimal(str(self.thresholds[str(name)])) for name in names), default=None)
+        names = {rule.at_most for rule in denying if rule.field == field}
+        each_currency = (
+            [Decimal(str(limit)) for name, limit in thresholds.items() if name in names]
+            for thresholds in (self.thresholds, *self.other_currencies.values())
+        )
+        return max((min(limits) for limits in each_currency if limits), default=None)

@@ -1,7 +1,11 @@
 """`thresholds.yaml`, a policy's file form."""
 
+from typing import Any
+
+from approvals.policy import examples
 from approvals.policy.document import PolicyDocument
 from approvals.policy.lint import lint
+from core.errors import Invalid
 from core.formats import yamltext
 
 
@@ -9,7 +13,26 @@ def read(source: bytes | str) -> PolicyDocument:
     return yamltext.load(source, lint)
 
 
+def check(source: bytes | str) -> PolicyDocument:
+    """As `read`, but a failing example is a problem too."""
+
+    def passing(data: Any) -> PolicyDocument:
+        policy = lint(data)
+        if problems := examples.problems(policy):
+            raise Invalid(problems)
+        return policy
+
+    return yamltext.load(source, passing)
+
+
+def _by_name(named: dict[str, Any]) -> dict[str, Any]:
+    return {name: _by_name(each) if isinstance(each, dict) else each for name, each in sorted(named.items())}
+
+
 def write(policy: PolicyDocument) -> str:
-    data = policy.as_data()
     # PostgreSQL keeps no order of keys, and two exports should differ only where the policies do.
-    return yamltext.dump(data | {part: dict(sorted(data[part].items())) for part in ("thresholds", "rules")})
+    data = {part: _by_name(each) if isinstance(each, dict) else each for part, each in policy.as_data().items()}
+    for example in data.get("examples", ()):
+        if "facts" in example:
+            example["facts"] = _by_name(example["facts"])
+    return yamltext.dump(data)

@@ -1,60 +1,26 @@
 """Checks a draft against the tools' types and gives each threshold its one spelling. Needs no database."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 from zoneinfo import available_timezones
 
 from django.utils.translation import gettext as _
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
-from approvals.policy.document import REVIEW_EXPIRY, PolicyDocument
+from approvals.policy.document import APPROVER_DAILY_MAX, GENERAL, REVIEW_EXPIRY, PolicyDocument
+from approvals.policy.values import read_fact, read_threshold
 from approvals.rules import invariants
-from approvals.rules.fields import DAILY_TOTALS, fields_of
+from approvals.rules.fields import DAILY_TOTALS, fields_of, open_fields_of
 from approvals.rules.rows import Condition
 from core.errors import Invalid, Path, Problem, with_hint
-from core.formats.money import read_amount
-from core.formats.text import Identifier, narrow
 from tools import registry
 from tools.facts import NUMERIC, Kind
 
 OPERATORS = {"text": ("is", "in", "not_in"), "texts": ("all_in",), "flag": ("is",)}
 OPERATORS |= dict.fromkeys(NUMERIC, ("at_most", "at_least", "is"))
-MAX_WHOLE_NUMBER = 1_000_000
 MAX_PROBLEMS = 50
-# Each of these makes an entry that looks right and matches nothing, so that a block list would block nothing.
-SEPARATORS = re.compile("[,，、;；“”‘’]")
-
-_identifier = TypeAdapter(Identifier).validate_python
-
-
-def _entry(given: Any) -> str:
-    try:
-        entry = unicodedata.normalize("NFC", _identifier(given))
-    except ValidationError:
-        raise ValueError(_("Each value is one line of 1 to 128 characters.")) from None
-    if SEPARATORS.search(entry):
-        message = _("%(entry)s holds a comma, semicolon or curly quote. Write a list as [a, b], with plain commas.")
-        raise ValueError(message % {"entry": entry})
-    if any(unicodedata.category(character) == "Cf" for character in entry):
-        raise ValueError(_("%(entry)s holds an invisible character. Type it again.") % {"entry": ascii(entry)})
-    return entry
-
-
-def read_threshold(given: Any, kind: Kind) -> int | str | tuple[str, ...]:
-    """Raises ValueError, in words for a signer."""
-    if (kind == "texts") != isinstance(given, tuple | list):
-        raise ValueError(_("Give a list, such as [a, b].") if kind == "texts" else _("Give one value, not a list."))
-    if kind == "money":
-        return str(read_amount(given))
-    if kind in NUMERIC:
-        digits = narrow(str(given))
-        if not (digits.isdecimal() and len(digits) < 10 and int(digits) <= MAX_WHOLE_NUMBER):
-            raise ValueError(_("Give a whole number from 0 to 1000000, without a unit."))
-        return int(digits)
-    return tuple(dict.fromkeys(map(_entry, given))) if kind == "texts" else _entry(given)
+MAX_LABEL = 120
 
 
 def _unknown(message: str, name: str, known: Iterable[str]) -> str:
@@ -117,7 +83,7 @@ def _threshold_problems(policy: PolicyDocument) -> Iterator[Problem]:
     if REVIEW_EXPIRY not in policy.thresholds:
         yield required
     for name, given in policy.thresholds.items():
-        if name not in used:
+        if name not in used and name != APPROVER_DAILY_MAX:
             absent = used - policy.thresholds.keys()
             yield Problem(("thresholds", name), _unknown(_("No rule uses %(name)s."), name, absent))
         elif name in policy.kinds:
@@ -128,14 +94,90 @@ def _threshold_problems(policy: PolicyDocument) -> Iterator[Problem]:
                 yield Problem(("thresholds", name), str(error))
 
 
+def _unreadable(place: Path, read: Callable[[Any, Kind], Any], given: Any, kind: Kind) -> Iterator[Problem]:
+    try:
+        read(given, kind)
+    except ValueError as error:
+        yield Problem(place, str(error))
+
+
+def _currency_problems(policy: PolicyDocument) -> Iterator[Problem]:
+    money = set(policy.money_thresholds)
+    for code, amounts in policy.other_currencies.items():
+        place = ("other_currencies", code)
+        if code == policy.currency:
+            yield Problem(place, _("This is the policy's main currency already."))
+        elif not amounts:
+            yield Problem(place, _("Give at least one amount in this currency."))
+        for name, given in amounts.items():
+            if name in money:
+                yield from _unreadable((*place, name), read_threshold, given, "money")
+            else:
+                yield Problem((*place, name), _unknown(_("There is no money threshold %(name)s."), name, money))
+
+
+def _text_problems(policy: PolicyDocument) -> Iterator[Problem]:
+    for name, texts in policy.labels.items():
+        if name not in policy.thresholds:
+            yield Problem(("labels", name), _unknown(_("There is no threshold %(name)s."), name, policy.thresholds))
+        for language, text in texts.items():
+            if len(text) > MAX_LABEL:
+                yield Problem(
+                    ("labels", name, language), _("Give at most %(max_length)d characters.") % {"max_length": MAX_LABEL}
+                )
+    known = [GENERAL, *invariants.WORDING]
+    for name in policy.wording:
+        if name not in known:
+            yield Problem(("wording", name), _("Wording is only for: %(names)s.") % {"names": ", ".join(known)})
+
+
+def _example_problems(policy: PolicyDocument) -> Iterator[Problem]:
+    taken = set()
+    for index, example in enumerate(policy.examples):
+        place = ("examples", index)
+        if example.name in taken:
+            yield Problem((*place, "name"), _("Another example has this name."))
+        taken.add(example.name)
+        if example.approvers > 1 and example.outcome != "review":
+            yield Problem((*place, "approvers"), _("Only a review has approvers."))
+        if (tool := registry.writes.get(example.tool)) is None:
+            message = _unknown(_("There is no write tool %(name)s."), example.tool, registry.writes)
+            yield Problem((*place, "tool"), message)
+            continue
+        if tool.moves_money and "amount" not in example.facts:
+            yield Problem((*place, "facts", "amount"), _("This is required."))
+        fields = open_fields_of(tool)
+        for name, given in example.facts.items():
+            if name in fields:
+                yield from _unreadable((*place, "facts", name), read_fact, given, fields[name].kind)
+            else:
+                yield Problem((*place, "facts", name), _unknown(_("This tool has no field %(name)s."), name, fields))
+
+
+def _respelt(policy: PolicyDocument) -> PolicyDocument:
+    data = policy.as_data()
+    for thresholds in (data["thresholds"], *data.get("other_currencies", {}).values()):
+        thresholds.update({name: read_threshold(given, policy.kinds[name]) for name, given in thresholds.items()})
+    for example in data.get("examples", ()):
+        fields, facts = fields_of(registry.writes[example["tool"]]), example.get("facts", {})
+        facts.update({name: read_fact(given, fields[name].kind) for name, given in facts.items()})
+    return PolicyDocument.model_validate(data)
+
+
 def lint(data: Any) -> PolicyDocument:
     """Raises Invalid, with the first 50 problems."""
     try:
         policy = PolicyDocument.model_validate(data)
     except ValidationError as error:
         raise Invalid(Invalid.of(error).problems[:MAX_PROBLEMS]) from None
-    found = chain(_time_zone_problems(policy), _threshold_problems(policy), _rule_problems(policy))
-    if problems := list(islice(found, MAX_PROBLEMS)):
+    checks = (
+        _time_zone_problems,
+        _threshold_problems,
+        _rule_problems,
+        _currency_problems,
+        _text_problems,
+        _example_problems,
+    )
+    if problems := list(islice(chain.from_iterable(check(policy) for check in checks), MAX_PROBLEMS)):
         raise Invalid(problems)
-    thresholds = {name: read_threshold(given, policy.kinds[name]) for name, given in policy.thresholds.items()}
-    return PolicyDocument.model_validate(policy.as_data() | {"thresholds": thresholds})
+    return _respelt(policy)

@@ -11,6 +11,7 @@ from approvals.rules.rows import STRICTNESS, Condition, Operator, Outcome, Rule
 from tools.facts import Fact, Kind, Value
 
 Limit = Value | int
+Result = Literal["passed", "not_applicable", "failed", "unknown"]
 
 
 class Comparison(BaseModel):
@@ -30,7 +31,7 @@ class Check(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     rule: str
-    result: Literal["passed", "not_applicable", "failed", "unknown"]
+    result: Result
     outcome: Outcome
     approvers: int
     when: tuple[Comparison, ...]
@@ -42,7 +43,7 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).strip().casefold()
 
 
-def _comparable(value: Limit, kind: Kind) -> Any:
+def comparable(value: Limit, kind: Kind) -> Any:
     """None for a value that is absent, blank or not of its kind."""
     if kind == "flag":
         return value if isinstance(value, bool) else None
@@ -58,7 +59,7 @@ def _comparable(value: Limit, kind: Kind) -> Any:
 
 
 def _holds(operator: Operator, kind: Kind, given: Limit, bound: Limit) -> bool | None:
-    actual, limit = _comparable(given, kind), _comparable(bound, "texts" if operator in ("in", "not_in") else kind)
+    actual, limit = comparable(given, kind), comparable(bound, "texts" if operator in ("in", "not_in") else kind)
     if actual is None or limit is None:
         return None
     if operator in ("in", "not_in"):
@@ -74,26 +75,25 @@ def _compare(condition: Condition, fields: Mapping[str, Fact], values: Mapping[s
     actual: Any = values.get(field) if field in fields else None
     limit = operand if isinstance(operand, bool) else values.get(operand)
     holds = _holds(operator, fields[field].kind, actual, limit) if field in fields else None
-    if holds is None and field in fields and _comparable(actual, fields[field].kind) is None:
+    if holds is None and field in fields and comparable(actual, fields[field].kind) is None:
         actual = None
     return Comparison(field=field, operator=operator, operand=operand, actual=actual, limit=limit, holds=holds)
+
+
+def settle(rule: Rule, applies: set[bool | None], met: set[bool | None]) -> tuple[Result, Outcome]:
+    """From whether its `when` conditions hold, and whether its alternatives do. None is not known."""
+    if False in applies:
+        return "not_applicable", "allow"
+    if True in met and None not in applies:
+        return "passed", "allow"
+    return ("unknown", "review") if None in applies | met else ("failed", rule.otherwise)
 
 
 def evaluate(rule: Rule, fields: Mapping[str, Fact], values: Mapping[str, Limit]) -> Check:
     """`values` holds the facts and the thresholds, by name."""
     when = tuple(_compare(condition, fields, values) for condition in rule.when)
     comparisons = tuple(_compare(condition, fields, values) for condition in rule.alternatives)
-    applies, met = {each.holds for each in when}, {each.holds for each in comparisons}
-    result: Any
-    outcome: Outcome
-    if False in applies:
-        result, outcome = "not_applicable", "allow"
-    elif True in met and None not in applies:
-        result, outcome = "passed", "allow"
-    elif None in applies | met:
-        result, outcome = "unknown", "review"
-    else:
-        result, outcome = "failed", rule.otherwise
+    result, outcome = settle(rule, {each.holds for each in when}, {each.holds for each in comparisons})
     approvers = 0 if outcome == "allow" else rule.approvers
     return Check(rule=rule.id, result=result, outcome=outcome, approvers=approvers, when=when, comparisons=comparisons)
 

@@ -24,7 +24,14 @@ MONEY_WRITE = {
     "in_signed_currency": Fact("flag", _("The policy has limits in this currency")),
     **DAILY_TOTALS,
 }
+DERIVED = ("owned_by_customer", "has_rules", "is_payable", "in_signed_currency")
+"""Worked out for the invariants. Nobody gives them in an example or chooses them for a rule."""
 
 
 def fields_of(tool: WriteTool[Any]) -> dict[str, Fact]:
     return tool.facts | EVERY_WRITE | (MONEY_WRITE if tool.moves_money else {})
+
+
+def open_fields_of(tool: WriteTool[Any]) -> dict[str, Fact]:
+    fields = fields_of(tool)
+    return {name: fields[name] for name in sorted(fields, key=lambda name: name != "amount") if name not in DERIVED}

@@ -33,13 +33,14 @@ def _truth(word: Any) -> Any:
 
 def _as_read(wordings: dict[str, str]) -> dict[str, str]:
     """Wordings that look the same have the same digest, whichever editor saved them."""
-    return {
-        language: unicodedata.normalize("NFC", " ".join(text.split())) for language, text in wordings.items() if text
-    }
+    words = {language: text.split() for language, text in sorted(wordings.items())}
+    return {language: unicodedata.normalize("NFC", " ".join(some)) for language, some in words.items() if some}
 
 
-def _lower(word: Any) -> Any:
-    return word.lower() if isinstance(word, str) else word
+Wordings = Annotated[dict[Literal["en", "zh-hans"], Prose], AfterValidator(_as_read)]
+
+
+Lowered = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
 
 
 class Condition(BaseModel):
@@ -86,9 +87,9 @@ class Rule(Condition, _Named):
 
     any: tuple[Condition, ...] = ()
     when: tuple[Condition, ...] = ()
-    otherwise: Annotated[Literal["review", "deny"], BeforeValidator(_lower)]
+    otherwise: Annotated[Literal["review", "deny"], Lowered]
     approvers: int = Field(1, ge=1, le=2)
-    say: Annotated[dict[Literal["en", "zh-hans"], Prose], AfterValidator(_as_read)] = {}
+    say: Wordings = {}
     """What a denied customer is told."""
 
     @property

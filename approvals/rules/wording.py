@@ -6,7 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from django.utils.translation import gettext as _
 
 from approvals.rules.evaluation import Check, Comparison, Limit
-from approvals.rules.rows import Condition, Operator, Rule
+from approvals.rules.rows import Condition, Operator, Outcome, Rule
 from core.formats.money import CENT, Money
 from tools.facts import Fact
 
@@ -73,15 +73,17 @@ def _condition(condition: Condition, fields: Mapping[str, Fact], thresholds: Map
     return _("“%(label)s” is %(required)s") % {"label": label, "required": requirement(operator, limit)}
 
 
+def outcome(given: Outcome, approvers: int) -> str:
+    if given == "review":
+        return _("two supervisors decide") if approvers > 1 else _("a supervisor decides")
+    return _("the request is denied") if given == "deny" else _("the rules allow it")
+
+
 def sentence(rule: Rule, fields: Mapping[str, Fact], thresholds: Mapping[str, Limit], currency: str) -> str:
-    if rule.otherwise == "deny":
-        otherwise = _("the request is denied")
-    else:
-        otherwise = _("two supervisors decide") if rule.approvers > 1 else _("a supervisor decides")
     words = {
         "when": _(" and ").join(_condition(each, fields, thresholds, currency) for each in rule.when),
         "met": _(" or ").join(_condition(each, fields, thresholds, currency) for each in rule.alternatives),
-        "otherwise": otherwise,
+        "otherwise": outcome(rule.otherwise, rule.approvers),
     }
     if rule.when:
         return _("When %(when)s: unless %(met)s, %(otherwise)s.") % words

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,10 @@ from core.formats.yamltext import MAX_BYTES
 from core.management import base
 
 
-def read(path: Path) -> PolicyDocument:
+def read(path: Path, reader: Callable[[bytes], PolicyDocument] = files.read) -> PolicyDocument:
     try:
         with path.open("rb") as file:
-            return files.read(file.read(MAX_BYTES + 1))
+            return reader(file.read(MAX_BYTES + 1))
     except OSError as error:
         raise CommandError(f"{path}: {error.strerror}") from None
     except Invalid as error:
@@ -28,14 +29,16 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         base.add_data_dir(actions.add_parser("export", help="print the policy in force"))
-        actions.add_parser("check", help="check a file and print its digest").add_argument("file", type=Path)
+        actions.add_parser("check", help="check a file and its examples, and print its digest").add_argument(
+            "file", type=Path
+        )
         importing = actions.add_parser("import", help="make a draft from a file, for the signers to sign")
         importing.add_argument("file", type=Path)
         base.add_data_dir(importing)
 
     def handle(self, action: str, **options: Any) -> None:
         if action == "check":
-            self.stdout.write(read(options["file"]).digest)
+            self.stdout.write(read(options["file"], files.check).digest)
             return
         base.require_database()
         if action == "import":

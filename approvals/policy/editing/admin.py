@@ -18,8 +18,7 @@ class Editing(ConsoleAdmin):
         return {
             "values": values.values(),
             "rules": list(rules.values()),
-            "value_changes": other and presenting.differences(presenting.values(other.document), values),
-            "rule_changes": other and presenting.differences(presenting.rules(other.document), rules),
+            "differences": other and presenting.differences(other.document, policy.document),
         }
 
     @action(gettext_lazy("Import a file"), DRAFT, form=ImportForm, on_list=True, own_page=True)

@@ -6,7 +6,8 @@ from django.utils.translation import gettext_lazy as _
 
 from approvals.policy import files, presenting, signing
 from approvals.policy.document import PolicyDocument
-from approvals.policy.lint import SEPARATORS, lint, read_threshold
+from approvals.policy.lint import lint
+from approvals.policy.values import SEPARATORS, read_threshold
 from core.console.forms import ActionForm, ProseField
 from core.errors import Declined, Problem
 from core.formats.yamltext import MAX_BYTES
@@ -29,7 +30,11 @@ class ThresholdField(forms.CharField):
         if isinstance(given, tuple):
             widget, given = forms.Textarea({"rows": min(len(given) + 2, 12)}), "\n".join(given)
         super().__init__(
-            label=presenting.label(name), help_text=unit, initial=given, widget=widget, required=self.kind != "texts"
+            label=presenting.label(name, policy),
+            help_text=unit,
+            initial=given,
+            widget=widget,
+            required=self.kind != "texts",
         )
 
     def clean(self, value: Any) -> Any:

@@ -1,0 +1,46 @@
+currency: CNY
+time_zone: Asia/Shanghai
+
+thresholds:
+  refund_auto_max: 50.00
+  refund_one_approver_max: 500.00
+  refund_hard_max: 5000.00
+  refund_window_days: 7
+  duplicate_window_hours: 72
+  customer_daily_refund_max: 100.00
+  shop_daily_refund_max: 2000.00
+  approver_daily_max: 10000.00
+  review_expiry_hours: 48
+
+rules:
+  create_refund:
+    - {id: within_auto_limit, field: amount, at_most: refund_auto_max, otherwise: review}
+    - {id: within_one_approver_limit, field: amount, at_most: refund_one_approver_max, otherwise: review, approvers: 2}
+    - {id: within_hard_limit, field: amount, at_most: refund_hard_max, otherwise: deny}
+    - {id: within_refund_window, field: days_since_order, at_most: refund_window_days, otherwise: review}
+    - id: not_a_duplicate
+      when: [{field: has_earlier_request, is: true}]
+      field: hours_since_earlier_request
+      at_least: duplicate_window_hours
+      otherwise: review
+    - {id: within_customer_daily_limit, field: customer_daily_total, at_most: customer_daily_refund_max, otherwise: review}
+    - {id: within_shop_daily_limit, field: shop_daily_total, at_most: shop_daily_refund_max, otherwise: review}
+
+wording:
+  general:
+    en: We cannot arrange this here. A member of our staff can look into it for you.
+    zh-hans: 这项申请无法在这里办理，可以由人工客服为您处理。
+
+examples:
+  - name: A small refund on a new order
+    tool: create_refund
+    facts: {amount: 20.00, days_since_order: 1}
+    outcome: allow
+  - name: A second request within the hour
+    tool: create_refund
+    facts: {amount: 20.00, days_since_order: 1, hours_since_earlier_request: 0.5}
+    outcome: review
+  - name: More than is left to refund
+    tool: create_refund
+    facts: {amount: 20.00, days_since_order: 1, left_to_refund: 10.00}
+    outcome: deny
