@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
@@ -11,3 +13,7 @@ class ApprovalsConfig(AppConfig):
         "supervisor": ["view_review", "decide_review"],
         "auditor": ["view_review", "view_policy"],
     }
+
+    def ready(self) -> None:
+        for jobs in ("policy.schedule", "policy.in_use", "backtest.jobs"):
+            import_module(f"approvals.{jobs}")

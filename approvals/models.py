@@ -1,6 +1,7 @@
+from approvals.backtest.models import Backtest
 from approvals.decisions.models import DecisionRecord
 from approvals.limits.models import DailyTotal, Request, Subject
 from approvals.policy.models import Policy, Signature
 from approvals.reviews.models import Answer, Review
 
-__all__ = ["Answer", "DailyTotal", "DecisionRecord", "Policy", "Request", "Review", "Signature", "Subject"]
+__all__ = ["Answer", "Backtest", "DailyTotal", "DecisionRecord", "Policy", "Request", "Review", "Signature", "Subject"]

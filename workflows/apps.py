@@ -25,9 +25,12 @@ class WorkflowsConfig(AppConfig):
     }
 
     def ready(self) -> None:
+        from approvals.policy import in_use
         from approvals.reviews import origins
         from workflows.calls.reviewing import TaskOrigins
+        from workflows.in_use import parts
 
         for name in ("engine.queue", "books.wiring", "proof.wiring"):
             import_module(f"workflows.{name}")
         origins.provider = TaskOrigins()
+        in_use.here = parts

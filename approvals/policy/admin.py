@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
@@ -9,29 +8,29 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from approvals.backtest.on_policy import Backtesting
-from approvals.policy import files, progress, signing
+from approvals.policy import files, forms, progress, schedule, signing, terms
 from approvals.policy.current import in_force
 from approvals.policy.editing.admin import Editing
-from approvals.policy.forms import SignForm, WithdrawForm
-from approvals.policy.models import Capacity, Policy, PolicyState
-from approvals.policy.signing import DRAFT, PENDING, signing_permission
+from approvals.policy.models import LIVE, PENDING, Capacity, Policy, PolicyState
+from approvals.policy.page import signing_context, steps
+from approvals.policy.paperwork import Paperwork
+from approvals.policy.signing import DRAFT, signing_permission
+from approvals.policy.telling import Telling
 from core.console.actions import Done, action
 from core.console.base import Context
-from core.console.forms import ActionForm
-from core.console.lists import HOME_SIZE, Item, Need, page_of
-from core.identity import roles
+from core.console.lists import page_of
 from core.identity.models import User
-
-
-def _is(*states: PolicyState) -> Callable[[Policy, User], bool]:
-    return lambda policy, user: policy.state in states and not progress.is_overtaken(policy)
 
 
 def _signing(capacity: Capacity) -> dict[str, Any]:
     def when(policy: Policy, user: User) -> bool:
-        return progress.lacks(policy, capacity, user) and not progress.is_overtaken(policy)
+        return progress.can_sign(policy, capacity, user)
 
-    return {"permission": signing_permission(capacity), "form": SignForm, "when": when, "tone": "primary"}
+    return {"permission": signing_permission(capacity), "form": forms.SignForm, "when": when, "tone": "primary"}
+
+
+def _is_ready(policy: Policy, user: User) -> bool:
+    return policy.state == PolicyState.DRAFT and not progress.obstacle(policy)
 
 
 def _is_own_or_draft(policy: Policy, user: User) -> bool:
@@ -42,8 +41,20 @@ def _is_put_to_them(policy: Policy, user: User) -> bool:
     return policy.state == PolicyState.SUBMITTED and policy.created_by_id != user.pk
 
 
+def _is_past(policy: Policy, user: User) -> bool:
+    return policy.state not in (*PENDING, *LIVE)
+
+
+def _is_exception(policy: Policy, user: User) -> bool:
+    return policy.base_id is not None and policy in schedule.exceptions()
+
+
+def _has_dates_to_change(policy: Policy, user: User) -> bool:
+    return policy in schedule.exceptions() or (policy.state in PENDING and not progress.is_overtaken(policy))
+
+
 @admin.register(Policy)
-class PolicyAdmin(Editing, Backtesting):
+class PolicyAdmin(Editing, Backtesting, Paperwork, Telling):
     list_template = "approvals/policies.html"
     detail_template = "approvals/policy.html"
 
@@ -53,71 +64,86 @@ class PolicyAdmin(Editing, Backtesting):
     def get_urls(self) -> list[URLPattern]:
         return [self.route("<pk>/export/", "export", self.export), *super().get_urls()]
 
-    def listing(self, request: HttpRequest) -> Context:
-        return {"page": page_of(request, progress.loaded()), "current": in_force()}
+    def listing(self, request: Any) -> Context:
+        policies = progress.loaded()
+        page = page_of(request, policies)
+        return {
+            "page": page,
+            "rows": [(each, list(filter(signing.counts, each.signatures.all()))) for each in page.rows],
+            "current": in_force(),
+            "open": [
+                (each, progress.obstacle(each) or terms.next_step(each, request.user))
+                for each in policies.filter(state__in=[PolicyState.SUBMITTED, *LIVE])
+                if not progress.is_overtaken(each)
+            ],
+        }
 
-    def detail(self, request: HttpRequest, policy: Policy) -> Context:
+    def detail(self, request: Any, policy: Policy) -> Context:
         other = progress.compared_with(policy)
         return (
             self.content(request, policy, other)
             | self.backtest_of(request, policy)
-            | {
-                "policy": policy,
-                "other": other,
-                "signatures": progress.signatures(policy),
-                "overtaken": progress.is_overtaken(policy),
-                "withdrawal": progress.withdrawal(policy),
-            }
+            | signing_context(policy, request.user)
+            | {"policy": policy, "other": other, "steps": steps(policy)}
         )
 
     def versions(self, policy: Policy) -> list[tuple[Any, dict[str, str]]]:
-        records = policy.history.select_related("history_user").order_by("history_id")
-        return [(each, {_("State"): each.get_state_display()}) for each in records]
+        def values(record: Any) -> dict[str, str]:
+            times = {_("Starts"): record.starts_at, _("Ends"): record.until or record.ends_at}
+            return {_("State"): record.get_state_display()} | {
+                label: terms.local(at, policy) if at else "" for label, at in times.items()
+            }
 
-    def needs(self, user: User) -> Need | None:
-        if not roles.may(user, DRAFT):
-            return None
-        waiting = progress.waiting_for(user)
-        items = [
-            Item(f"{each} · {each.get_state_display()}", self.url("change", each), each.note)
-            for each in waiting[:HOME_SIZE]
-        ]
-        empty = (
-            _("No policy is waiting for you.")
-            if in_force()
-            else _("Import a thresholds.yaml to draft the first policy.")
-        )
-        return Need(_("Policies to sign"), self.url(), len(waiting), items, empty)
+        return [(each, values(each)) for each in policy.history.select_related("history_user").order_by("history_id")]
 
     def export(self, request: HttpRequest, policy: Policy) -> HttpResponse:
         headers = {"Content-Disposition": 'attachment; filename="thresholds.yaml"'}
         return HttpResponse(files.write(policy.document), "application/yaml; charset=utf-8", headers=headers)
 
-    @action(gettext_lazy("Submit for signatures"), DRAFT, when=_is(PolicyState.DRAFT), tone="primary")
-    def submit(self, form: ActionForm) -> Done:
-        signing.submit(form.subject, by=form.user)
+    @action(gettext_lazy("Submit for signatures"), DRAFT, form=forms.SubmitForm, when=_is_ready, tone="primary")
+    def submit(self, form: forms.SubmitForm) -> Done:
+        replacing = [other.number for other in form.replaced]
+        acknowledged = form.cleaned_data.get("without_backtest", False)
+        signing.submit(form.subject, replacing=replacing, without_backtest=acknowledged, by=form.user)
         return Done(_("Submitted. Business and legal can now sign it."))
 
     @action(gettext_lazy("Sign for business"), **_signing(Capacity.BUSINESS))
-    def sign_for_business(self, form: SignForm) -> Done:
+    def sign_for_business(self, form: forms.SignForm) -> Done:
         return self._sign(form, Capacity.BUSINESS)
 
     @action(gettext_lazy("Sign for legal"), **_signing(Capacity.LEGAL))
-    def sign_for_legal(self, form: SignForm) -> Done:
+    def sign_for_legal(self, form: forms.SignForm) -> Done:
         return self._sign(form, Capacity.LEGAL)
 
-    @action(gettext_lazy("Withdraw"), DRAFT, form=WithdrawForm, when=_is_own_or_draft, tone="danger")
-    def withdraw(self, form: WithdrawForm) -> Done:
+    @action(gettext_lazy("Withdraw"), DRAFT, form=forms.WithdrawForm, when=_is_own_or_draft, tone="danger")
+    def withdraw(self, form: forms.WithdrawForm) -> Done:
         signing.withdraw(form.subject, reason=form.cleaned_data["reason"], by=form.user)
         return Done(_("Withdrawn."))
 
-    @action(gettext_lazy("Decline"), DRAFT, form=WithdrawForm, when=_is_put_to_them, tone="danger")
-    def decline(self, form: WithdrawForm) -> Done:
-        signing.withdraw(form.subject, reason=form.cleaned_data["reason"], by=form.user)
+    @action(gettext_lazy("Decline"), DRAFT, form=forms.WithdrawForm, when=_is_put_to_them, tone="danger")
+    def decline(self, form: forms.WithdrawForm) -> Done:
+        signing.decline(form.subject, reason=form.cleaned_data["reason"], by=form.user)
         return Done(_("Declined."))
 
-    def _sign(self, form: SignForm, capacity: Capacity) -> Done:
+    @action(gettext_lazy("Change the dates"), DRAFT, form=forms.DatesForm, when=_has_dates_to_change)
+    def set_dates(self, form: forms.DatesForm) -> Done:
+        return self._to_draft(signing.set_dates(form.subject, **form.cleaned_data, by=form.user))
+
+    @action(gettext_lazy("Draft again from this version"), DRAFT, form=forms.RevertForm, when=_is_past)
+    def revert(self, form: forms.RevertForm) -> Done:
+        return self._to_draft(signing.revert(form.subject, note=form.cleaned_data["note"], by=form.user))
+
+    @action(gettext_lazy("Stop this version"), DRAFT, form=forms.CallOffForm, when=_is_exception, tone="danger")
+    def call_off(self, form: forms.CallOffForm) -> Done:
+        return self._to_draft(signing.call_off(form.subject, note=form.cleaned_data["note"], by=form.user))
+
+    def _to_draft(self, policy: Policy) -> Done:
+        return Done(_("The draft is saved. Check it, then submit it."), self.url("change", policy))
+
+    def _sign(self, form: forms.SignForm, capacity: Capacity) -> Done:
         signing.sign(form.subject, capacity=capacity, digest=form.cleaned_data["digest"], by=form.user)
         if form.subject.state == PolicyState.IN_FORCE:
             return Done(_("Signed. This version is now in force."))
+        if form.subject.state == PolicyState.SCHEDULED:
+            return Done(_("Signed. This version starts by itself on its start date."))
         return Done(_("Signed. Nothing changes until the other signer has signed too."))

@@ -10,7 +10,13 @@ from approvals.policy.models import Capacity, Policy
 from core.runtime.sql import Row, Statement, fetch
 
 CHANGED = "policy"
-IN_FORCE = Statement("SELECT number, version_id FROM approvals_policy WHERE state = 'in_force'")
+# The dates decide, on the database's clock, so that a start or an end waits for no job.
+IN_FORCE = Statement("""
+SELECT number, version_id FROM approvals_policy WHERE state IN ('scheduled', 'in_force', 'set_aside')
+AND (starts_at IS NULL OR starts_at <= db_now(0)) AND (until IS NULL OR until > db_now(0))
+ORDER BY number DESC LIMIT 1
+""")
+STILL = f"SELECT number FROM ({IN_FORCE.sql}) AS in_force WHERE number = :number"
 
 
 @dataclass(frozen=True)
@@ -24,15 +30,16 @@ class SignedPolicy:
         return at.astimezone(ZoneInfo(self.document.time_zone)).date()
 
     def still_in_force(self) -> Statement:
-        return Statement(f"{IN_FORCE.sql} AND number = :number", {"number": self.number}, required=CHANGED)
+        return Statement(STILL, {"number": self.number}, required=CHANGED)
 
 
 @lru_cache(maxsize=16)
 def _signed(number: int, digest: str) -> SignedPolicy | None:
     policy = Policy.objects.select_related("version").get(number=number)
+    given = policy.signatures.filter(digest=policy.signing_digest, void=False)
     signatures = tuple(
         {"role": each.capacity, "signer": each.signer.username, "signed_at": each.signed_at.isoformat()}
-        for each in policy.signatures.filter(digest=digest).select_related("signer").order_by("capacity")
+        for each in given.select_related("signer").order_by("capacity")
     )
     # A row marked in force by any road but signing is no policy.
     return SignedPolicy(number, digest, policy.document, signatures) if len(signatures) == len(Capacity) else None

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from approvals.policy import signing
-from approvals.policy.current import in_force
-from approvals.policy.models import Capacity, Policy, PolicyState, Signature
+from approvals.policy import schedule, signing
+from approvals.policy.models import LIVE, PENDING, Capacity, Policy, PolicyState, Signature
 from core.audit.history import chain_of
 from core.audit.models import AuditEvent
 from core.formats.jsontext import loads
@@ -22,49 +21,65 @@ class Withdrawal(NamedTuple):
 
 
 def loaded() -> QuerySet[Policy]:
+    """With states that are true now, even if no worker runs."""
+    schedule.catch_up()
     return Policy.objects.select_related("created_by").prefetch_related("signatures__signer").order_by("-number")
 
 
 def is_overtaken(policy: Policy) -> bool:
-    """Whether another version came into force while this one was pending."""
-    return policy.state in signing.PENDING and (current := in_force()) is not None and policy.base_id != current.number
+    """Whether another version with no end date came into force while this one was pending."""
+    return policy.state in PENDING and (standing := schedule.standing()) is not None and policy.base_id != standing.pk
+
+
+def obstacle(policy: Policy) -> str:
+    """Why a pending version can go no further as it is."""
+    if policy.state not in PENDING:
+        return ""
+    at = schedule.now()
+    return signing.overtaken(policy, at) or signing.too_late(policy, at)
 
 
 def signatures(policy: Policy) -> list[tuple[Capacity, Signature | None]]:
-    given = {signature.capacity: signature for signature in policy.signatures.all()}
+    given = {signature.capacity: signature for signature in policy.signatures.all() if signing.counts(signature)}
     return [(capacity, given.get(capacity)) for capacity in Capacity]
 
 
-def lacks(policy: Policy, capacity: str, user: User) -> bool:
+def can_sign(policy: Policy, capacity: str, user: User) -> bool:
     """Whether it lacks this signature, and the person has given no other."""
-    taken = any(each.capacity == capacity or each.signer_id == user.pk for each in policy.signatures.all())
-    return policy.state == PolicyState.SUBMITTED and not taken
+    if policy.state != PolicyState.SUBMITTED or not roles.may(user, signing.signing_permission(capacity)):
+        return False
+    taken = any(given and (each == capacity or given.signer_id == user.pk) for each, given in signatures(policy))
+    return not taken and not obstacle(policy)
 
 
 def waiting_for(user: User) -> list[Policy]:
     """The versions that the person can sign, and their own drafts."""
-    capacities = [each for each in Capacity if roles.may(user, signing.signing_permission(each))]
-    current = in_force()
-    pending = loaded().filter(state__in=signing.PENDING, base=current.number if current else None)
     return [
         policy
-        for policy in pending
-        if any(lacks(policy, each, user) for each in capacities)
+        for policy in loaded().filter(state__in=PENDING, base=schedule.standing())
+        if any(can_sign(policy, each, user) for each in Capacity)
         or (policy.state == PolicyState.DRAFT and policy.created_by_id == user.pk)
     ]
 
 
 def compared_with(policy: Policy) -> Policy | None:
-    """The version in force or, for one that has been in force itself, the one that it replaced."""
-    return policy.base if policy.in_force_at else Policy.objects.filter(state=PolicyState.IN_FORCE).first()
+    """Never a temporary version, against which limits that would outlast it would look unchanged."""
+    return schedule.standing() if policy.state in PENDING else policy.base
+
+
+def replaced(policy: Policy) -> list[Policy]:
+    """The scheduled or temporary versions that it stops or, for a draft, would stop."""
+    if policy.state == PolicyState.DRAFT:
+        return schedule.overlapped(policy, schedule.now())
+    return list(Policy.objects.filter(number__in=policy.replaces).order_by("number"))
 
 
 def withdrawal(policy: Policy) -> Withdrawal | None:
     """From the audit log, since a history record keeps only 100 characters of the reason."""
-    event = AuditEvent.objects.filter(chain=chain_of(policy), kind="policy.withdrawn").first()
+    event = AuditEvent.objects.filter(chain=chain_of(policy), kind__in=["policy.withdrawn", "policy.declined"]).first()
     return Withdrawal(event.at, event.actor, loads(event.data)["reason"]) if event else None
 
 
 def is_editable(policy: Policy, user: User) -> bool:
     """Whether a new draft can be made from it."""
-    return policy.state in (*signing.PENDING, PolicyState.IN_FORCE) and not is_overtaken(policy)
+    return policy.state in (*PENDING, *LIVE) and not is_overtaken(policy)

@@ -1,53 +1,85 @@
-"""Draft, submit, sign. A policy comes into force when two different people have signed its digest."""
+"""Draft, submit, sign. A policy comes into force when two different people have signed its terms."""
+
+import json
+from collections.abc import Collection
+from datetime import datetime
 
 from django.db import transaction
 from django.dispatch import Signal
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from approvals.policy import examples, in_use, notices, schedule
 from approvals.policy.document import PolicyDocument
 from approvals.policy.lint import lint
-from approvals.policy.models import Capacity, Policy, PolicyState, Signature
+from approvals.policy.models import LIVE, PENDING, Capacity, Policy, PolicyState, Signature
 from core.audit.history import chain_of
-from core.audit.trail import record
-from core.errors import Conflict
+from core.audit.trail import SYSTEM, record
+from core.errors import Conflict, Invalid, Problem
+from core.formats.jsontext import canonical
 from core.identity import roles
 from core.identity.models import User
 from core.versions.models import Version
 
 DRAFT = "approvals.draft_policy"
-PENDING = (PolicyState.DRAFT, PolicyState.SUBMITTED)
 
 drafted = Signal()
+"""Sent with `policy`, inside the transaction that makes the draft."""
 
 
 def signing_permission(capacity: str) -> str:
     return f"approvals.sign_for_{capacity}"
 
 
-def _lock(policy: Policy | None = None) -> Policy | None:
-    """Makes policy changes take turns, reloads `policy`, and gives the one in force."""
-    list(Policy.objects.select_for_update().filter(state__in=[*PENDING, PolicyState.IN_FORCE]).order_by("pk"))
-    if policy:
-        policy.refresh_from_db()
-    return Policy.objects.filter(state=PolicyState.IN_FORCE).first()
+def counts(signature: Signature) -> bool:
+    """Until the second is given, a signature is only as good as its signer's role."""
+    if signature.void or signature.policy.state != PolicyState.SUBMITTED:
+        return not signature.void
+    return roles.may(signature.signer, signing_permission(signature.capacity))
 
 
-def _save(policy: Policy, state: PolicyState, by: User | None, reason: str = "") -> None:
-    policy.state = state
-    policy._history_user, policy._change_reason = by, reason[:100]  # type: ignore[attr-defined]
-    policy.save()
+def overtaken(policy: Policy, at: datetime) -> str:
+    """Why a pending version would undo another without saying so, if it would."""
+    if (standing := schedule.standing()) and policy.base_id != standing.pk:
+        message = _("Version %(number)d came into force after this one was drafted. Draft the change again from it.")
+        return message % {"number": standing.number}
+    for other in schedule.overlapped(policy, at) if policy.state == PolicyState.SUBMITTED else ():
+        if other.number not in policy.replaces:
+            message = _("Version %(number)d was signed for the same time after this one was submitted. Draft it again.")
+            return message % {"number": other.number}
+    return ""
 
 
-def _require_state(policy: Policy, *states: PolicyState) -> None:
+def too_late(policy: Policy, at: datetime) -> str:
+    return _("Its end date has passed. Change the dates.") if policy.ends_at and policy.ends_at <= at else ""
+
+
+def _lock(policy: Policy, *states: PolicyState) -> datetime:
+    at = schedule.lock()
+    policy.refresh_from_db()
     if policy.state not in states:
         raise Conflict(_("This version is now: %(state)s.") % {"state": policy.get_state_display()})
+    return at
 
 
-def _require_current(policy: Policy, in_force: Policy | None) -> None:
-    if in_force and policy.base_id != in_force.pk:
-        message = _("Version %(number)d came into force after this one was drafted. Draft the change again from it.")
-        raise Conflict(message % {"number": in_force.number}, code="stale")
+def _require_current(policy: Policy, at: datetime) -> None:
+    if cause := overtaken(policy, at):
+        raise Conflict(cause, code="stale")
+    if cause := too_late(policy, at):
+        raise Conflict(cause, code="too_late")
+
+
+def _give_way(policy: Policy, by: User | None) -> None:
+    """Withdraws a pending version, and with it its signatures, for the edit that takes its place."""
+    if (standing := schedule.standing()) and policy.base_id != standing.pk:
+        raise Conflict(overtaken(policy, schedule.now()), code="stale")
+    policy.move(PolicyState.WITHDRAWN, by)
+
+
+def _add(policy: Policy, by: User | None) -> Policy:
+    policy.base, policy.created_by = schedule.standing(), by
+    policy.move(PolicyState.DRAFT, by)
+    drafted.send(Policy, policy=policy)
+    return policy
 
 
 @transaction.atomic
@@ -56,57 +88,133 @@ def draft(document: PolicyDocument, *, note: str = "", edits: Policy | None = No
     if by:
         roles.require(by, DRAFT)
     document = lint(document.as_data())
-    in_force = _lock(edits)
-    if in_force and in_force.digest == document.digest:
+    at = _lock(edits, *PENDING, *LIVE) if edits else schedule.lock()
+    if (standing := schedule.standing()) and standing.digest == document.digest and not schedule.exceptions():
         raise Conflict(_("This is the same as the policy in force."), code="unchanged")
-    if edits and edits != in_force:
-        _require_state(edits, *PENDING)
-        _require_current(edits, in_force)
-        _save(edits, PolicyState.WITHDRAWN, by)
-    policy = Policy(version=Version.store("policy", document.as_data()), base=in_force, note=note, created_by=by)
-    _save(policy, PolicyState.DRAFT, by)
-    drafted.send(Policy, policy=policy)
-    return policy
+    policy = Policy(version=Version.store("policy", document.as_data()), note=note)
+    if edits:
+        # The dates go along, or an edit of a sale would make its limits permanent.
+        policy.starts_at = edits.starts_at if edits.starts_at and edits.starts_at > at else None
+        policy.ends_at = edits.until or edits.ends_at
+        if edits.state in PENDING:
+            _give_way(edits, by)
+    return _add(policy, by)
+
+
+def revert(earlier: Policy, *, note: str = "", by: User) -> Policy:
+    """A new draft with an earlier version's content, and none of its dates or signatures."""
+    return draft(earlier.document, note=note, by=by)
 
 
 @transaction.atomic
-def submit(policy: Policy, *, by: User) -> None:
+def call_off(policy: Policy, *, note: str = "", by: User) -> Policy:
+    """A draft of the lasting policy for the time of a scheduled or temporary version, so that it replaces no other."""
     roles.require(by, DRAFT)
-    in_force = _lock(policy)
-    _require_state(policy, PolicyState.DRAFT)
-    _require_current(policy, in_force)
-    _save(policy, PolicyState.SUBMITTED, by)
+    at = _lock(policy, *LIVE)
+    if (standing := schedule.standing()) is None or standing == policy:
+        raise Conflict(_("There is no earlier policy to return to."))
+    starts_at = policy.starts_at if policy.starts_at and policy.starts_at > at else None
+    return _add(Policy(version=standing.version, note=note, starts_at=starts_at, ends_at=policy.until), by)
+
+
+@transaction.atomic
+def set_dates(policy: Policy, *, starts_at: datetime | None, ends_at: datetime | None, by: User) -> Policy:
+    """Gives the draft that has them, which is a new one if this version had been submitted."""
+    roles.require(by, DRAFT)
+    at = _lock(policy, *PENDING, *LIVE)
+    if (starts_at, ends_at) == (policy.starts_at, policy.ends_at):
+        raise Conflict(_("Nothing is changed."), code="unchanged")
+    if starts_at and starts_at <= at:
+        raise Invalid([Problem(("starts_at",), _("That time has passed. Leave it empty to start once it is signed."))])
+    if ends_at and ends_at <= (starts_at or at):
+        cause = _("The end must be after the start.") if starts_at else _("That time has passed.")
+        raise Invalid([Problem(("ends_at",), cause)])
+    if ends_at and schedule.standing() is None:
+        raise Invalid([Problem(("ends_at",), _("A first policy cannot end, since no earlier one would return."))])
+    if policy.state == PolicyState.DRAFT:
+        policy.starts_at, policy.ends_at = starts_at, ends_at
+        policy.move(PolicyState.DRAFT, by)
+        return policy
+    if policy.state == PolicyState.SUBMITTED:
+        _give_way(policy, by)
+    return _add(Policy(version=policy.version, note=policy.note, starts_at=starts_at, ends_at=ends_at), by)
+
+
+@transaction.atomic
+def submit(policy: Policy, *, by: User, replacing: Collection[int] = (), without_backtest: bool = True) -> None:
+    """Fixes the terms. `replacing` names the scheduled or temporary versions that the person agrees to stop, and
+    `without_backtest` says whether they accept a first policy that had nothing to be tried on."""
+    # The backtest listens to this module, and so cannot be imported before it.
+    from approvals.backtest import summary
+
+    roles.require(by, DRAFT)
+    at = _lock(policy, PolicyState.DRAFT)
+    _require_current(policy, at)
+    if failures := examples.failures(policy.document):
+        message = _("It cannot be submitted while an example fails: %(failures)s")
+        raise Conflict(message % {"failures": " ".join(failures)}, code="example_fails")
+    replaces = [other.number for other in schedule.overlapped(policy, at)]
+    if unnamed := [number for number in replaces if number not in replacing]:
+        message = _("Version %(number)d is signed for the same time. Agree to replace it, or change the dates.")
+        raise Conflict(message % {"number": unnamed[0]}, code="overlap")
+    found = json.loads(canonical(summary.for_signing(policy)))
+    blind = policy.base_id is None and not found.get("requests")
+    if blind and not without_backtest:
+        cause = _("Nothing has been backtested. Backtest a file of past refunds, or acknowledge that there is none.")
+        raise Invalid([Problem(("without_backtest",), cause)])
+    policy.replaces, policy.backtest_summary, policy.without_backtest = replaces, found, blind
+    policy.move(PolicyState.SUBMITTED, by)
+    # The digest is of the terms as the database gives them back.
+    policy.refresh_from_db()
+    notices.tell("waiting", {"number": policy.number}, but=by)
 
 
 @transaction.atomic
 def withdraw(policy: Policy, *, reason: str, by: User) -> None:
-    """Its author takes it back, or a signer declines it."""
     roles.require(by, DRAFT)
-    _lock(policy)
-    _require_state(policy, *PENDING)
-    _save(policy, PolicyState.WITHDRAWN, by, reason)
+    _lock(policy, *PENDING)
+    policy.move(PolicyState.WITHDRAWN, by, reason)
     record(chain_of(policy), "policy.withdrawn", by.actor, {"reason": reason})
 
 
 @transaction.atomic
+def decline(policy: Policy, *, reason: str, by: User) -> None:
+    roles.require(by, DRAFT)
+    _lock(policy, PolicyState.SUBMITTED)
+    policy.move(PolicyState.DECLINED, by, reason)
+    record(chain_of(policy), "policy.declined", by.actor, {"reason": reason})
+    notices.tell("declined", {"number": policy.number, "person": str(by), "reason": reason}, but=by)
+
+
+def _counting(policy: Policy) -> list[Signature]:
+    """The signatures so far, after voiding any whose signer has lost the role."""
+    given = list(policy.signatures.filter(void=False).select_related("signer"))
+    for signature in given:
+        if not counts(signature):
+            signature.void = True
+            signature.save(update_fields=["void"])
+            voided = {"capacity": signature.capacity, "signer": signature.signer.actor}
+            record(chain_of(policy), "policy.signature_voided", SYSTEM, voided)
+    return [signature for signature in given if not signature.void]
+
+
+@transaction.atomic
 def sign(policy: Policy, *, capacity: str, digest: str, by: User) -> None:
+    """`digest` is the version's `signing_digest`, as the person was shown it."""
     roles.require(by, signing_permission(capacity))
-    in_force = _lock(policy)
-    _require_state(policy, PolicyState.SUBMITTED)
-    _require_current(policy, in_force)
-    if digest != policy.digest:
+    at = _lock(policy, PolicyState.SUBMITTED)
+    _require_current(policy, at)
+    if digest != policy.signing_digest:
         raise Conflict(_("That is not the digest of this version."), code="stale")
-    earlier = list(policy.signatures.all())
+    earlier = _counting(policy)
     for signature in earlier:
         if signature.signer_id == by.pk:
             raise Conflict(_("You have signed already. The other signature must be another person's."))
         if signature.capacity == capacity:
             raise Conflict(_("%(person)s has already given this signature.") % {"person": signature.signer})
-    Signature.objects.create(policy=policy, capacity=capacity, signer=by, digest=digest)
-    signed = {"capacity": capacity, "digest": digest, "document": policy.version.document}
+    given = {"capacity": capacity, "digest": digest, "in_use": in_use.now()}
+    Signature.objects.create(policy=policy, signer=by, **given)
+    signed = given | {"terms": policy.terms, "document": policy.version.document}
     record(chain_of(policy), "policy.signed", by.actor, signed)
     if len(earlier) + 1 == len(Capacity):
-        if in_force:
-            _save(in_force, PolicyState.SUPERSEDED, by)
-        policy.in_force_at = timezone.now()
-        _save(policy, PolicyState.IN_FORCE, by)
+        schedule.enter(policy, at, by)

@@ -2,10 +2,10 @@
 
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import dj_database_url
-from pydantic import BeforeValidator, Field, PositiveInt, ValidationError, field_validator
+from pydantic import BeforeValidator, Field, PositiveInt, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 PREFIX = "COUNTERSIGN_"
@@ -39,6 +39,13 @@ class Environment(BaseSettings):
     concurrency: PositiveInt = 32
     database_connections: PositiveInt = 16
     token_seconds: PositiveInt = 900
+    public_url: str = ""
+    email_host: str = ""
+    email_port: Annotated[int, Field(gt=0, lt=65536)] | None = None
+    email_security: Literal["starttls", "tls", "none"] = "starttls"
+    email_user: str = ""
+    email_password: str = ""
+    email_from: str = ""
 
     @property
     def https_only(self) -> bool:
@@ -69,6 +76,20 @@ class Environment(BaseSettings):
         if not hosts or any("/" in host or ":" in host.rpartition("]")[2] for host in hosts):
             raise ValueError("Give host names with no scheme or port, such as countersign.example.com.")
         return hosts
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_an_address(cls, url: str) -> str:
+        if url and not url.startswith(("https://", "http://")):
+            raise ValueError("Give the address that people open, such as https://countersign.example.com.")
+        return url.rstrip("/")
+
+    @field_validator("email_from")
+    @classmethod
+    def _names_a_sender(cls, sender: str, info: ValidationInfo) -> str:
+        if info.data.get("email_host") and "@" not in sender:
+            raise ValueError("With a mail server, give the address to send from, such as countersign@example.com.")
+        return sender
 
 
 def explain(error: ValidationError) -> str:

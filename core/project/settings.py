@@ -133,6 +133,13 @@ LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 # The admin shows times in the zone of the policy in force.
 TIME_ZONE = "UTC"
 
+PUBLIC_URL = env.public_url
+EMAIL_HOST, EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = env.email_host, env.email_user, env.email_password
+EMAIL_PORT = env.email_port or {"starttls": 587, "tls": 465, "none": 25}[env.email_security]
+EMAIL_USE_TLS, EMAIL_USE_SSL = env.email_security == "starttls", env.email_security == "tls"
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.email_from
+
 CELERY_BROKER_URL = env.broker_url
 EMBEDDED_BROKER = env.broker_url.startswith("memory:")
 CELERY_TASK_DEFAULT_QUEUE = env.queue

@@ -17,7 +17,7 @@ def person(name):
 
 
 def sign(policy, capacity, by=None, digest=None):
-    signing.sign(policy, capacity=capacity, digest=digest or policy.digest, by=person(by or capacity))
+    signing.sign(policy, capacity=capacity, digest=digest or policy.signing_digest, by=person(by or capacity))
 
 
 def limit():

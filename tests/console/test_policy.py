@@ -1,16 +1,22 @@
 """Business and legal change the policy."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from django.contrib.auth.models import Group
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.utils import timezone
 
 from approvals.policy import files
 from approvals.policy.current import _signed, in_force
 from approvals.policy.models import Policy, Signature
 from core.identity.models import User
-from tests.console.pages import act, buttons, digest_on, errors, text, url
+from tests.approvals.signing.steps import carry, draft, limit
+from tests.console.pages import act, buttons, dialog, digest_on, errors, text, url
 from workflows.demo.cast import POLICY_FILE
+
+MOVES = {"edit", "submit", "sign_for_business", "sign_for_legal", "withdraw", "decline", "set_dates", "revert"}
 
 
 def edit(staff, number, **changes):
@@ -89,25 +95,60 @@ def test_signing_takes_the_password_and_the_digest_that_was_shown(shop):
     assert not Signature.objects.filter(policy=policy).exists()
 
 
-@pytest.mark.parametrize(("who", "name"), [("business", "withdraw"), ("legal", "decline")])
-def test_a_version_is_stopped_with_a_reason_that_is_shown_in_full(shop, who, name):
-    policy, staff, reason = (
-        shop.submit(refund_auto_max="250.00"),
-        shop.staff(who),
-        "Not before the audit. " * 9 + "Ask again.",
-    )
+@pytest.mark.parametrize(
+    ("who", "name", "verb", "state"),
+    [("business", "withdraw", "withdrew", "Withdrawn"), ("legal", "decline", "declined", "Declined")],
+)
+def test_a_version_is_stopped_with_a_reason_that_is_shown_in_full(shop, who, name, verb, state):
+    policy, staff = shop.submit(refund_auto_max="250.00"), shop.staff(who)
+    reason = "Not before the audit. " * 9 + "Ask again."
     assert buttons(staff.get(url("policy", policy.number))) & {"withdraw", "decline"} == {name}
     assert "reason" in errors(act(staff, "policy", policy.number, name))
     page = act(staff, "policy", policy.number, name, reason=reason)
-    assert f"{who} stopped this version." in text(page) and reason in text(page) and not buttons(page)
-    assert "Waiting for signatures → Withdrawn" in text(staff.get(url("policy", policy.number, "history")))
+    assert f"{who} {verb} this version." in text(page) and reason in text(page)
+    assert buttons(page) & MOVES == {"revert"}
+    assert f"Waiting for signatures → {state}" in text(staff.get(url("policy", policy.number, "history")))
+
+
+def test_a_sale_is_typed_in_the_policys_own_zone_and_the_list_follows_it(shop):
+    business, year = shop.staff("business"), timezone.now().year + 1
+    edit(business, in_force().number, threshold_refund_auto_max="400", time_zone="America/New_York")
+    sale = latest().number
+    assert list(errors(act(business, "policy", sale, "set_dates", starts_at=f"{year}-01-32T00:00"))) == ["starts_at"]
+    page = act(business, "policy", sale, "set_dates", starts_at=f"{year}-01-10T00:00", ends_at=f"{year}-01-12T00:00")
+    assert f"Starts {year}-01-10 00:00 (America/New_York)" in text(page) and f'value="{year}-01-10T00:00"' in page.text
+    assert latest().starts_at == datetime(year, 1, 10, 5, tzinfo=UTC)
+    act(business, "policy", sale, "submit")
+    sign(shop, sale, "business")
+    assert "starts by itself" in text(sign(shop, sale, "legal"))
+    for moment, state in ((latest().starts_at, "In force"), (latest().ends_at, "Ended")):
+        shop.clock.freeze(moment + timedelta(seconds=1))
+        assert f"Policy version {sale} {state}" in text(shop.staff("legal").get(url("policy")))
+
+
+def test_a_running_sale_is_stopped_by_a_version_that_names_it(shop):
+    sale, legal = carry(draft(shop, "400.00", end=5)), shop.staff("legal")
+    page = act(legal, "policy", sale.number, "call_off", note="It is being abused.")
+    assert f"This replaces version {sale.number}" in text(page)
+    assert list(errors(act(legal, "policy", latest().number, "submit"))) == [f"replace_{sale.number}"]
+    page = act(legal, "policy", latest().number, "submit", **{f"replace_{sale.number}": "on"})
+    assert f"This replaces version {sale.number}" in dialog(page, "sign_for_legal")
+    for who in ("business", "legal"):
+        sign(shop, latest().number, who)
+    assert limit() == "200.00"
+
+
+def test_an_earlier_version_comes_back_as_a_draft(shop):
+    first = shop.sign(refund_auto_max="400.00").base
+    page = act(shop.staff("legal"), "policy", first.number, "revert", note="It cost too much.")
+    assert "400.00 CNY → 200.00 CNY" in text(page) and (latest().state, limit()) == ("draft", "400.00")
 
 
 def test_a_version_that_another_has_overtaken_says_so_and_offers_no_signature(shop):
     overtaken = shop.submit(refund_auto_max="250.00")
     shop.sign(refund_window_days=14)
     page = shop.staff("legal").get(url("policy", overtaken.number))
-    assert "came into force after this one was drafted" in text(page) and buttons(page) == {"decline"}
+    assert "came into force after this one was drafted" in text(page) and buttons(page) & MOVES == {"decline"}
 
 
 def test_an_imported_file_shows_rules_added_changed_and_removed(shop):
@@ -146,12 +187,19 @@ def test_the_first_policy_comes_from_a_file(database):
         user.groups.add(Group.objects.get(name=role))
         client.force_login(user)
     home = text(signers["business"].get("/admin/"))
-    assert "No policy is in force" in home and "Import a thresholds.yaml" in home and "Times are in UTC" in home
+    assert "No policy is in force" in home and "draft the first policy" in home and "Times are in UTC" in home
     upload(signers["business"], POLICY_FILE.read_bytes())
-    act(signers["business"], "policy", latest().number, "submit")
+    assert list(errors(act(signers["business"], "policy", latest().number, "submit"))) == ["without_backtest"]
+    page = act(signers["business"], "policy", latest().number, "submit", without_backtest="on")
+    assert "has not been tried on past refunds" in text(page)
     assert "Policies to sign 1" in text(signers["legal"].get("/admin/"))
     for role, client in signers.items():
         page = act(
-            client, "policy", latest().number, f"sign_for_{role}", password="a long password", digest=latest().digest
+            client,
+            "policy",
+            latest().number,
+            f"sign_for_{role}",
+            password="a long password",
+            digest=latest().signing_digest,
         )
     assert "No policy is in force" not in text(page) and in_force()

@@ -39,6 +39,12 @@ def _entry(event: Event, evidence: Evidence) -> dict[str, Any]:
     return entry | {"personal": ERASED if erased else WITHHELD}
 
 
+def _signatures(policy: list[Event]) -> list[Event]:
+    """Those that brought it into force. A capacity is signed again only after its earlier signature was voided."""
+    last = {event.facts["capacity"]: event for event in policy if event.kind == "policy.signed"}
+    return sorted(last.values(), key=lambda event: event.number)
+
+
 def answers(key: str, chains: Mapping[str, Evidence]) -> dict[str, Any]:
     events = [event for each in chains.values() for event in each.events]
     intent, decided = decision_for(key, events)
@@ -51,7 +57,7 @@ def answers(key: str, chains: Mapping[str, Evidence]) -> dict[str, Any]:
 
     own = [event for event in events if event.kind.startswith("effect.") and event.facts.get("key") == key]
     late = [event for event in events if event.chain == f"effect:{key}"]
-    policy = chains[f"policy:{decision['policy_number']}"].events
+    signatures = _signatures(chains[f"policy:{decision['policy_number']}"].events)
     review = [event for event in events if event.chain == f"review:{intended['review_id']}"]
     found = {
         "state": next(STATES[event.kind] for event in reversed(own) if event.kind in STATES),
@@ -65,7 +71,8 @@ def answers(key: str, chains: Mapping[str, Evidence]) -> dict[str, Any]:
         "policy": {
             "number": decision["policy_number"],
             "digest": decision["policy_digest"],
-            "signatures": [entry(event, "capacity", "digest") for event in policy if event.kind == "policy.signed"],
+            "terms": signatures[-1].facts["terms"] if signatures else None,
+            "signatures": [entry(event, "capacity", "digest") for event in signatures],
         },
         "critic": decision["critic"],
         "approvers": intended["approvers"],

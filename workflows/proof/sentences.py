@@ -57,6 +57,12 @@ SENTENCES = {
     "policy.changed": _("%(who)s moved policy version %(name)s to “%(policy_state)s”."),
     "policy.signed": _("%(who)s signed policy version %(name)s for %(capacity)s."),
     "policy.withdrawn": _("%(who)s withdrew policy version %(name)s."),
+    "policy.declined": _("%(who)s declined policy version %(name)s."),
+    "policy.dated": _("%(who)s changed the dates of policy version %(name)s."),
+    "policy.cut_short": _("Policy version %(name)s is in force, and a newer one will end it early."),
+    "policy.signature_voided": _("The signature of %(signer)s on policy version %(name)s lapsed with their role."),
+    "policy.scan_attached": _("%(who)s attached a scan to policy version %(name)s. Its SHA-256 is %(sha256)s."),
+    "setup.changed": _("The critic or a workflow changed, and the signers were told."),
     "pause.created": _("%(who)s paused writes (%(name)s)."),
     "pause.lifted": _("%(who)s resumed writes (%(name)s)."),
     "user.created": _("%(who)s added the person %(username)s."),
@@ -91,6 +97,12 @@ def _particular(event: Event, facts: dict[str, Any]) -> tuple[str, dict[str, Any
     match event.kind:
         case "case.assigned":
             return (event.kind, {"to": actor(facts["to"])}) if facts["to"] else ("case.released", {})
+        case "policy.changed" if facts["state"] == PolicyState.DRAFT:
+            return "policy.dated", {}
+        case "policy.changed" if facts["state"] == PolicyState.IN_FORCE and facts["until"] != facts["ends_at"]:
+            return "policy.cut_short", {}
+        case "policy.signature_voided":
+            return event.kind, {"signer": actor(facts["signer"])}
         case "policy.changed":
             return event.kind, {"policy_state": PolicyState(facts["state"]).label}
         case "policy.signed":
