@@ -18,6 +18,7 @@ from approvals.policy.document import PolicyDocument
 from approvals.rules import invariants
 from approvals.rules.evaluation import Limit, evaluate
 from approvals.rules.fields import fields_of
+from core.errors import Missing
 from core.formats.money import exponent
 from tools import registry
 from tools.facts import Value
@@ -39,9 +40,8 @@ def rule_on(write: Write, seen: Mapping[str, Value], policy: PolicyDocument, cus
         money = write.money
         facts["amount"] = str(money.amount) if money else None
         facts["is_payable"] = bool(money and write.balance and money.amount > 0 and money.is_payable)
-        facts["in_signed_currency"] = bool(money and money.currency == policy.currency)
-        if not facts["in_signed_currency"]:
-            thresholds = {name: each for name, each in thresholds.items() if policy.kinds.get(name) != "money"}
+        facts["in_signed_currency"] = bool(money and policy.has_currency(money.currency))
+        thresholds = policy.thresholds_in(money.currency if money else None)
     fields, values = fields_of(tool), {**thresholds, **write.facts, **facts}
     return Ruling(seen=facts, checks=tuple(evaluate(rule, fields, values) for rule in invariants.EVERY_WRITE + rules))
 
@@ -111,7 +111,13 @@ def reservation(decision: Decision) -> Reservation | None:
 def denial(decision: Decision, policy: PolicyDocument) -> str:
     """Why, in words for the customer: no limit and no rule's name, unless the signed wording gives them."""
     write, rule_id = next((w, c.rule) for w, ruling in decision.each() for c in ruling.checks if c.outcome == "deny")
+    language = get_language()
     if rule_id in invariants.WORDING:
-        return str(invariants.WORDING[rule_id])
+        return policy.denial_wording(rule_id, language) or str(invariants.WORDING[rule_id])
     say: dict[Any, str] = next(rule.say for rule in policy.rules[write.tool] if rule.id == rule_id)
-    return say.get(get_language()) or _("This is outside what our policy allows.")
+    return say.get(language) or policy.denial_wording(None, language) or _("This is outside what our policy allows.")
+
+
+def not_found(error: Missing, policy: PolicyDocument) -> str:
+    """What does not exist gets the very words that another customer's order does."""
+    return policy.denial_wording("owned_by_customer", get_language()) or error.message

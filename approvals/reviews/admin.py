@@ -3,10 +3,12 @@ from typing import Any, NamedTuple
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from approvals.reviews import answering, background, lifecycle, origins, presenting, worklist
+from approvals.policy.current import in_force
+from approvals.reviews import answering, background, caps, lifecycle, origins, presenting, worklist
 from approvals.reviews.answering import DECIDE
 from approvals.reviews.forms import AnswerForm, ApproveForm, EditForm, RejectForm
 from approvals.reviews.models import Review, ReviewState
@@ -58,18 +60,20 @@ class ReviewAdmin(AssigningAdmin):
         reviews = reviews.filter(worklist.matching(term))
         grouped = request.GET.get("by") == "cause" and tab != "decided"
         sizes = worklist.counts_by_cause(reviews) if grouped else {}
-        page = page_of(request, reviews.order_by("case__cause", *worklist.URGENT_FIRST) if grouped else reviews)
+        page = page_of(request, reviews.order_by(*worklist.BY_CAUSE, *worklist.URGENT_FIRST) if grouped else reviews)
         rows = []
         for review in page.rows:
-            size = sizes.pop(review.case.cause, None)
+            size = sizes.pop((review.case.cause, review.currency), None)
             group = (presenting.cause(review.decision), size) if size else None
             rows.append(Row(review, presenting.why(review.decision), group))
         counts, works = worklist.counts(user), roles.may(user, WORK)
         tabs = [(name, label, counts.get(name)) for name, label in TABS.items() if works or name != "mine"]
         return {"page": page, "rows": rows, "tabs": tabs, "tab": tab, "term": term, "grouped": grouped, "works": works}
 
-    def detail(self, request: HttpRequest, review: Review) -> Context:
+    def detail(self, request: Any, review: Review) -> Context:
         decision, answers = review.decision, list(review.answers.all())
+        user = request.user
+        policy = in_force() if _is_open(review, user) and roles.may(user, DECIDE) else None
         return {
             "review": review,
             "findings": presenting.findings(decision),
@@ -82,6 +86,7 @@ class ReviewAdmin(AssigningAdmin):
             "voided": [answer for answer in answers if answer.voided_at],
             "editors": [answer.by for answer in answers if answer.edited],
             "approved_by_me": any(answer.by_id == request.user.pk for answer in review.approvals),
+            "allowances": caps.allowances(decision, user, policy.document, timezone.now()) if policy else [],
             "task_link": origins.provider.link(review.origin),
         }
 

@@ -11,8 +11,8 @@ from approvals.decisions.decision import Decision
 from approvals.decisions.models import DecisionRecord
 from approvals.limits import ledger
 from approvals.limits.models import RequestState
-from approvals.policy.current import in_force
-from approvals.reviews import lifecycle, origins
+from approvals.policy.current import SignedPolicy, in_force
+from approvals.reviews import caps, lifecycle, origins
 from approvals.reviews.explaining import reasons
 from approvals.reviews.lifecycle import DECIDE
 from approvals.reviews.models import Answer, Review, ReviewState
@@ -46,12 +46,13 @@ def _require_open(review: Review, digest: str) -> None:
         raise Conflict(_("The request has changed since you opened it. Look at it again."), code="stale")
 
 
-def _require_approvable(decision: Decision, by: User) -> None:
+def _require_approvable(decision: Decision, by: User) -> SignedPolicy:
     if by.is_actor(decision.proposal.caller):
         raise Forbidden(_("Nobody approves their own request."))
     policy = in_force()
     if policy is None or policy.number != decision.policy_number:
         raise Conflict(_("A new policy is being applied to this request. Look at it again."), code="stale")
+    return policy
 
 
 def _edit(review: Review, changes: dict[str, Any]) -> origins.Edit | None:
@@ -94,28 +95,23 @@ def answer(
     edit = _edit(review, changes) if approves and changes else None
     with transaction.atomic():
         origins.provider.lock(review.origin)
+        caps.lock(by)
         lifecycle.void_lapsed(review)
         review = find(review_id)
         _require_open(review, digest)
-        if approves:
-            _require_approvable(edit.decision if edit else review.decision, by)
+        policy = _require_approvable(edit.decision if edit else review.decision, by) if approves else None
         if edit:
             commit(DecisionRecord.saving(edit.decision))
             lifecycle.revise(review, edit.decision)
             review = find(review_id)
         if approves and any(earlier.by_id == by.pk for earlier in review.approvals):
             raise Conflict(_("You have approved this already. It needs another person."), code="already_approved")
-        _store(
-            review,
-            Answer(
-                review=review,
-                by=by,
-                approves=approves,
-                edited=bool(edit),
-                digest=review.digest,
-                comment=comment,
-            ),
+        given = Answer(
+            review=review, by=by, approves=approves, edited=bool(edit), digest=review.digest, comment=comment
         )
+        _store(review, given)
+        if policy:
+            caps.take(given, policy.document)
         if edit or review.state != ReviewState.OPEN:
             origins.provider.resume(review.origin, decided=review.state != ReviewState.OPEN, edit=edit)
     return find(review_id)

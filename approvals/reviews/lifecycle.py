@@ -56,6 +56,7 @@ def revise(review: Review, decision: Decision) -> None:
     write = next((write for write in decision.proposal.writes if write.money), decision.proposal.writes[0])
     review.record_id, review.digest, review.state = decision.id, decision.digest, ReviewState.OPEN
     review.subject, review.amount = write.subject, write.money.amount if write.money else None
+    review.currency = write.money.currency if write.money else ""
     review.save()
     review.case.cause, review.case.closed_at = cause(decision), None
     review.case.save(update_fields=["cause", "closed_at"])

@@ -45,7 +45,8 @@ class Review(models.Model):
     digest = models.CharField(max_length=64)
     subject = models.CharField(max_length=200, db_index=True)
     amount = models.DecimalField(_("amount"), max_digits=15, decimal_places=3, null=True)
-    """With `subject`, a copy from the decision's first money write, to sort and search by."""
+    currency = models.CharField(max_length=3, blank=True)
+    """With `subject` and `amount`, a copy from the decision's first money write, to sort and search by."""
 
     refusals = [*NO_DELETE, only_transitions("state", TRANSITIONS)]
 
@@ -91,6 +92,7 @@ class Answer(models.Model):
     class Meta:
         default_permissions = ()
         ordering = ["pk"]
+        indexes = [models.Index(fields=["by", "at"], name="answer_by")]
         constraints = [
             models.UniqueConstraint(
                 fields=["review", "by"],
@@ -98,3 +100,18 @@ class Answer(models.Model):
                 name="approves_once",
             )
         ]
+
+
+class ApprovedAmount(models.Model):
+    """What one approval takes from its giver's daily cap. It changes only under its origin's lock."""
+
+    answer = models.ForeignKey(Answer, models.PROTECT, related_name="+")
+    origin = models.UUIDField(db_index=True)
+    tool = models.CharField(max_length=60)
+    currency = models.CharField(max_length=3)
+    minor = models.PositiveBigIntegerField()
+    spent = models.BooleanField(default=False)
+    """The write happened, so the amount stays whatever becomes of the approval."""
+
+    class Meta:
+        default_permissions = ()

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from approvals.decisions.decision import Decision, Ruling
 from approvals.reviews import explaining
 from approvals.rules import wording
-from approvals.rules.evaluation import Check
+from approvals.rules.evaluation import Check, Comparison
 from core.console.wording import humanised
 from tools import registry
 from tools.writes import Write
@@ -62,10 +62,18 @@ def _verdict(check: Check) -> str:
     return _("Needs two people") if check.approvers > 1 else _("Failed")
 
 
+def _compared(comparison: Comparison, write: Write) -> tuple[str, str, str]:
+    fields = explaining.fields(write)
+    label, actual, required = wording.compared(comparison, fields, _currency(write))
+    if write.money and comparison.limit is None and comparison.operand not in fields:
+        required = _("no limit is signed in %(currency)s") % {"currency": write.money.currency}
+    return label, actual, required
+
+
 def _row(check: Check, write: Write) -> CheckRow:
     # Where a rule's `when` settled the matter, that is the comparison worth showing.
     deciding = [each for each in check.when if not each.holds] or check.comparisons
-    compared = [wording.compared(each, explaining.fields(write), _currency(write)) for each in deciding]
+    compared = [_compared(each, write) for each in deciding]
     if check.result == "not_applicable":
         compared = [(label, actual, "—") for label, actual, _required in compared]
     return CheckRow(check.result if check.outcome == "allow" else check.outcome, _verdict(check), compared)

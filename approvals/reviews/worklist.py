@@ -11,6 +11,7 @@ from core.cases import actions as cases
 from core.identity.models import User
 
 URGENT_FIRST = ("case__deadline", "case__opened_at", "pk")
+BY_CAUSE = ("case__cause", "currency")
 
 
 def _waits() -> Q:
@@ -39,8 +40,10 @@ def counts(user: User) -> dict[str, int]:
     return Review.objects.filter(_waits()).aggregate(**{name: Count("pk", filter=q) for name, q in tabs(user).items()})
 
 
-def counts_by_cause(reviews: QuerySet[Review]) -> dict[str, int]:
-    return dict(reviews.prefetch_related(None).order_by().values_list("case__cause").annotate(Count("pk")))
+def counts_by_cause(reviews: QuerySet[Review]) -> dict[tuple[str, str], int]:
+    """Apart for each currency, since each has its own limits."""
+    found = reviews.prefetch_related(None).order_by().values_list(*BY_CAUSE).annotate(Count("pk"))
+    return {(cause, currency): count for cause, currency, count in found}
 
 
 def matching(term: str) -> Q:

@@ -30,6 +30,7 @@ class OrderRecord(BaseModel):
     refunded: Figure = Decimal("0.00")
     status: OrderStatus = "delivered"
     placed_at: AwareDatetime | None = Field(default_factory=lambda: datetime.now(UTC))
+    delivered_at: AwareDatetime | None = None
     biz_type_code: Identifier | None = "NORMAL"
     tags: tuple[Identifier, ...] | None = ("standard",)
     payment_reference: Identifier | None = Field(default_factory=_payment_of)

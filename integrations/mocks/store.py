@@ -39,7 +39,8 @@ def _matching(asked: dict[str, Any]) -> tuple[str, dict[str, Any]]:
 
 
 class Store:
-    def __init__(self, file: Path | None) -> None:
+    def __init__(self, file: Path | None, refunds_after: int = 0) -> None:
+        self._refunds_after = refunds_after
         self._lock = RLock()
         self._db = sqlite3.connect(file or ":memory:", isolation_level=None, check_same_thread=False)
         self._db.executescript(SCHEMA)
@@ -76,7 +77,7 @@ class Store:
 
     def next_refund(self) -> int:
         with self._lock:
-            return self._db.execute("SELECT coalesce(max(number), 0) + 1 FROM refunds").fetchone()[0]
+            return (self._db.execute("SELECT max(number) FROM refunds").fetchone()[0] or self._refunds_after) + 1
 
     def put_refund(self, refund: RefundRecord) -> RefundRecord:
         times = (refund.at.timestamp(), refund.settles_at and refund.settles_at.timestamp())

@@ -43,8 +43,9 @@ def _is_about(order_id: str, body: Body) -> bool:
 
 
 class World:
-    def __init__(self, file: Path | None = None) -> None:
-        self._store = Store(file)
+    def __init__(self, file: Path | None = None, *, refunds_after: int = 0) -> None:
+        """Refunds are numbered from above `refunds_after`, to tell them from another world's."""
+        self._store = Store(file, refunds_after)
         self._faults = faults.Faults()
         self._closed = Event()
         self._lock = Lock()

@@ -28,6 +28,7 @@ orders:
       refunded: data.refundedAmount
       status: data.orderStatus
       placed_at: data.placedAt
+      delivered_at: data.deliveredAt
       biz_type_code: data.bizTypeCode
       tags: data.productTags
       payment_reference: data.paymentId

@@ -94,6 +94,7 @@ class Oms:
             "refundedAmount": str(order.refunded),
             "orderStatus": STATUSES[order.status],
             "placedAt": order.placed_at.isoformat() if order.placed_at else None,
+            "deliveredAt": order.delivered_at.isoformat() if order.delivered_at else None,
             "bizTypeCode": order.biz_type_code,
             "productTags": order.tags,
             "paymentId": order.payment_reference,

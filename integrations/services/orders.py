@@ -24,6 +24,7 @@ class Order(BaseModel):
     refunded: Total
     status: OrderStatus | None = None
     placed_at: AwareDatetime | None = None
+    delivered_at: AwareDatetime | None = None
     biz_type_code: Identifier | None = None
     tags: tuple[Identifier, ...] | None = None
     payment_reference: Identifier | None = None

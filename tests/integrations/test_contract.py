@@ -66,6 +66,7 @@ def test_an_order_comes_back_as_it_was_put(vendor):
         "refunded": Decimal("0.10"),
         "status": "shipped",
         "placed_at": datetime(2026, 3, 22, 1, 2, 3, 4, tzinfo=UTC),
+        "delivered_at": datetime(2026, 3, 24, 5, tzinfo=UTC),
         "biz_type_code": "BRAND_WAREHOUSE",
         "tags": ["home", "010"],
         "payment_reference": "4200001234202603221234567890",
@@ -75,7 +76,7 @@ def test_an_order_comes_back_as_it_was_put(vendor):
 
 
 def test_what_the_vendor_leaves_out_is_none(vendor):
-    absent = dict.fromkeys(["biz_type_code", "tags", "placed_at", "payment_reference"])
+    absent = dict.fromkeys(["biz_type_code", "tags", "placed_at", "delivered_at", "payment_reference"])
     vendor.orders([{"order_id": "A", "customer_id": "ann", "amount": "1.00"} | absent])
     assert get_order().model_dump(include=set(absent)) == absent
 

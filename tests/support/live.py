@@ -108,10 +108,11 @@ class Demo:
     def __exit__(self, *_):
         self.cleanup.close()
 
-    def start(self, *arguments):
+    def start(self, *arguments, history=False):
         ready = self.data / "demo.json"
         ready.unlink(missing_ok=True)
         words = [self.command, "demo", "--port", "0", "--data-dir", str(self.data), *arguments]
+        words += [] if history else ["--no-history"]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(words, env=self.env, cwd=self.folder, stdout=log, stderr=log)
         eventually(lambda: ready.exists() or self.process.poll() is not None, 90)

@@ -24,11 +24,11 @@ class RefundArguments(OrderArguments):
     reason: Prose = Field(description="Why the customer wants the refund, in their own words.")
 
 
-def _days_since(placed_at: datetime | None, asked_at: datetime) -> str | None:
+def _days_since(at: datetime | None, asked_at: datetime) -> str | None:
     """Measured to the request, so that a slow review does not cost the customer their window."""
-    if placed_at is None or placed_at > asked_at + CLOCK_SKEW:
+    if at is None or at > asked_at + CLOCK_SKEW:
         return None
-    return measured(max(asked_at - placed_at, timedelta()), timedelta(days=1))
+    return measured(max(asked_at - at, timedelta()), timedelta(days=1))
 
 
 @register
@@ -51,6 +51,7 @@ class CreateRefund(WriteTool[RefundArguments]):
         "order_refunded": Fact("money", _("Refunded so far")),
         "order_status": Fact("text", _("Order status")),
         "days_since_order": Fact("days", _("Age of the order")),
+        "days_since_delivery": Fact("days", _("Time since delivery")),
         "biz_type_code": Fact("text", _("Business type")),
         "product_tags": Fact("texts", _("Product tags")),
         "payment_reference": Fact("text", _("Payment reference")),
@@ -61,6 +62,8 @@ class CreateRefund(WriteTool[RefundArguments]):
 
     def propose(self, arguments: RefundArguments, context: Context) -> Write:
         order = own_order(arguments.order_id, context)
+        # Until an order has arrived, a vendor's delivery date is only its estimate.
+        delivered_at = order.delivered_at if order.status == "delivered" else None
         return Write(
             tool=self.name,
             subject=f"order:{order.order_id}",
@@ -74,6 +77,7 @@ class CreateRefund(WriteTool[RefundArguments]):
                 "order_refunded": str(order.refunded),
                 "order_status": order.status,
                 "days_since_order": _days_since(order.placed_at, context.asked_at),
+                "days_since_delivery": _days_since(delivered_at, context.asked_at),
                 "biz_type_code": order.biz_type_code,
                 # An order without tags is not known to hold only allowed products.
                 "product_tags": order.tags or None,

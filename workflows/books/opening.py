@@ -25,9 +25,13 @@ def books() -> Books:
     """They open on the day of the first signature of a policy: what the vendor did before is not ours to explain."""
     if found := Books.objects.first():
         return found
+    return open_on(Signature.objects.aggregate(first=Min("signed_at"))["first"] or timezone.now())
+
+
+def open_on(day_of: datetime) -> Books:
+    """It changes nothing if they are open already."""
     now, zone = timezone.now(), dates.zone()
-    signed_at = Signature.objects.aggregate(first=Min("signed_at"))["first"] or now
-    opened_at = dates.start_of(signed_at.astimezone(zone).date(), zone)
+    opened_at = dates.start_of(day_of.astimezone(zone).date(), zone)
     values = {"opened_at": opened_at, "reconciled_until": opened_at, "due_at": next_run(now + timedelta(days=1))}
     with transaction.atomic():
         add_months(opened_at)

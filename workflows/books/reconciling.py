@@ -65,7 +65,8 @@ def _compare(window: Window) -> tuple[int, list[Match]]:
     sql.release()
     theirs = client(RefundClient).list_refunds(min(first_sent, window.since) - SKEW, window.until + SKEW)
     # Read after the listing: an intent commits before its send, so every refund of ours in the list is found.
-    ours = sides.load(window.since, window.until, theirs)
+    # Only a demo has refunds from before its books opened, and no vendor has heard of those.
+    ours = sides.load(max(window.since, opening.books().opened_at), window.until, theirs)
     return sum(window.since <= refund.at < window.until for refund in theirs), list(compare(ours, theirs, window))
 
 

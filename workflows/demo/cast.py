@@ -34,7 +34,7 @@ def require_demo_database() -> None:
 
 
 @transaction.atomic
-def assemble() -> dict[str, Any]:
+def assemble(note: str = "The demo's first policy.") -> dict[str, Any]:
     """Gives new secrets each time, and signs the policy the first time."""
     passwords = {name: secrets.token_urlsafe(12) for name in PEOPLE}
     with ThreadPoolExecutor() as threads:
@@ -47,10 +47,10 @@ def assemble() -> dict[str, Any]:
         people[name].groups.add(Group.objects.get(name=role))
     if not Policy.objects.exists():
         business = people[Role.BUSINESS]
-        policy = signing.draft(files.read(POLICY_FILE.read_bytes()), note="The demo's first policy.", by=business)
+        policy = signing.draft(files.read(POLICY_FILE.read_bytes()), note=note, by=business)
         signing.submit(policy, by=business)
         for capacity in Capacity.values:
-            signing.sign(policy, capacity=capacity, digest=policy.digest, by=people[capacity])
+            signing.sign(policy, capacity=capacity, digest=policy.signing_digest, by=people[capacity])
     return {
         "service_key": keys.create_key(name=KEY_NAME, by=None)[1],
         "users": {name: {"username": name, "password": password} for name, password in passwords.items()},

@@ -9,6 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError, call_command
 
+from approvals.policy.models import Policy
 from core.formats.private_files import write_private
 from core.identity import keys
 from core.management import base, data_folder
@@ -17,11 +18,11 @@ from integrations.sandbox import wiring
 from integrations.sandbox.control import Control, ControlError
 from integrations.sandbox.server import Sandbox
 from integrations.services import backends
-from workflows.demo import cast, story
+from workflows.demo import cast, history, story
 
 HOST = "127.0.0.1"
 WELCOME = """
-Countersign is running, with simulated vendors and a simulated critic.
+Countersign is running, with simulated vendors, customers and critic.
 
   Admin    {url}/admin/
   API      {url}/api/v1/docs
@@ -39,7 +40,7 @@ Ask for a refund, as an agent would:
 Ctrl-C stops it."""
 
 
-def run(*, port: int, sandbox_port: int, sandbox_url: str | None) -> None:
+def run(*, port: int, sandbox_port: int, sandbox_url: str | None, with_history: bool) -> None:
     folder = settings.DATA_DIR
     port = server.free_port(HOST, port)
     data_folder.create()
@@ -63,18 +64,18 @@ def run(*, port: int, sandbox_port: int, sandbox_url: str | None) -> None:
         base.require_checks()
         facts = {"url": f"http://{HOST}:{port}", "sandbox_url": sandbox_url.rstrip("/")}
         try:
-            facts |= _seed(Control(sandbox_url), facts["url"], world)
+            facts |= _seed(Control(sandbox_url), facts["url"], world, with_history)
         except ControlError as error:
             raise CommandError(str(error)) from None
         serving.serve(HOST, port, with_worker=True, on_ready=lambda: _announce(facts))
 
 
-def _seed(sandbox: Control, url: str, world: str) -> dict[str, Any]:
+def _seed(sandbox: Control, url: str, world: str, with_history: bool) -> dict[str, Any]:
     """Once for each database and each sandbox. The file is written last, so a start cut short is done again."""
     file = settings.DATA_DIR / "demo-secrets.json"
     kept = json.loads(file.read_text()) if file.exists() else {}
     if not kept or keys.identify(kept["logins"]["service_key"]) is None:
-        kept["logins"] = cast.assemble()
+        kept["logins"] = history.assemble() if with_history and not Policy.objects.exists() else cast.assemble()
     service = keys.identify(kept["logins"]["service_key"])
     assert isinstance(service, keys.Service)
     if world not in kept.setdefault("curl_keys", {}):

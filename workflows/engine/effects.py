@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from approvals.limits import ledger
 from approvals.limits.models import RequestState
+from approvals.reviews import caps
 from core.audit.trail import SYSTEM, record
 from core.runtime.sql import Statement, Unmet
 from integrations.services.deadline import within
@@ -127,6 +128,8 @@ def note(run: Run, effect: Attempt, finding: Finding, source: str, *, by: str = 
     if effect.reservation and effect.state in (EffectState.REFUSED, EffectState.NOT_APPLIED):
         customer, run.last = effect.reservation.give_back()
         run.along += customer
+    if effect.review_id and effect.state == EffectState.APPLIED:
+        run.along.append(caps.spend(run.task.id, effect.name))
     if effect.state in REQUEST_STATE:
         run.along.append(ledger.settle(run.task.id, effect.name, REQUEST_STATE[effect.state]))
     # A vendor may take days to settle, and asking it again is no news.

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from approvals.limits import ledger
 from approvals.limits.models import RequestState
-from approvals.reviews import lifecycle
+from approvals.reviews import caps, lifecycle
 from approvals.reviews.models import ReviewState
 from core.audit.trail import SYSTEM
 from core.outbox import delivery
@@ -82,6 +82,8 @@ def end(run: Run, status: Status, code: str, message: str, *, by: str = SYSTEM, 
         raise ValueError(f"Task {task.id} cannot end with an open effect.")
     if task.review_id or (run.effects and code != "done"):
         run.along.append(ledger.close(task.id, _unsent_state(run)))
+    if task.review_id:
+        run.along.append(caps.give_back(task.id))
     waiting.wait_for(run, Wait.NOTHING, status)
     task.ended_at = timezone.now()
     run.audit("task.ended", {"status": status, "outcome": code}, by=by)

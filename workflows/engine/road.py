@@ -63,12 +63,13 @@ def _advance(run: Run) -> None:
 
 
 def _read_facts(run: Run) -> Proposal | None:
+    assert run.policy
     try:
         return Reading(run, run.task.params).proposal()
     except ReadFailed as failed:
         waiting.retry(run, failed.failure, "read_failed", tries=run.task.tries, allowed=failed.tool.retries)
     except Missing as error:
-        endings.fail(run, error.code, error.message)
+        endings.fail(run, error.code, deciding.not_found(error, run.policy.document))
     except Declined:
         endings.fail(run, "invalid")
     return None

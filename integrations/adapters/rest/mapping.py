@@ -73,6 +73,7 @@ class OrderFields(Section):
     currency: Where | None = None
     status: Where | None = None
     placed_at: Where | None = None
+    delivered_at: Where | None = None
     biz_type_code: Where | None = None
     tags: Where | None = None
     payment_reference: Where | None = None

@@ -24,6 +24,7 @@ class RestOrders(OrderClient):
             refunded=read.required("refunded", lambda value: values.amount(value, currency, mapping)),
             status=None if status is None else self._section.statuses.get(status),
             placed_at=read.optional("placed_at", lambda value: values.moment(value, mapping)),
+            delivered_at=read.optional("delivered_at", lambda value: values.moment(value, mapping)),
             biz_type_code=read.optional("biz_type_code", values.identifier),
             tags=read.optional("tags", values.identifiers),
             payment_reference=read.optional("payment_reference", values.identifier),

@@ -15,7 +15,8 @@ class Command(base.Command):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--sandbox-port", type=int, default=0, help="default: any free one")
         parser.add_argument("--sandbox-url", help="use a sandbox that is already running")
+        parser.add_argument("--no-history", action="store_true", help="on a first start, simulate no past requests")
         base.add_data_dir(parser)
 
-    def handle(self, port: int, sandbox_port: int, sandbox_url: str | None, **options: Any) -> None:
-        running.run(port=port, sandbox_port=sandbox_port, sandbox_url=sandbox_url)
+    def handle(self, port: int, sandbox_port: int, sandbox_url: str | None, no_history: bool, **options: Any) -> None:
+        running.run(port=port, sandbox_port=sandbox_port, sandbox_url=sandbox_url, with_history=not no_history)
