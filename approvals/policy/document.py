@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from approvals.rules import invariants
 from approvals.rules.fields import fields_of
-from approvals.rules.rows import Condition, Lowered, Name, Outcome, Rule, Wordings
+from approvals.rules.rows import Condition, Lowered, Name, Outcome, Rule, Wordings, as_read, operand_kind
 from core.errors import Path
 from core.formats import jsontext
 from core.formats.text import Identifier, narrow
@@ -65,7 +65,7 @@ class Example(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    name: Identifier
+    name: Annotated[Identifier, AfterValidator(as_read)]
     tool: Name
     currency: Currency | None = None
     facts: dict[Name, Annotated[StrictBool | StrictInt | str | tuple[str, ...], BeforeValidator(_value_or_list)]] = {}
@@ -110,7 +110,7 @@ class PolicyDocument(BaseModel):
             field, operator, operand = condition.test
             fact = fields_of(registry.writes[tool]).get(field) if tool in registry.writes else None
             if fact and isinstance(operand, str) and operand in self.thresholds:
-                kinds.setdefault(operand, "texts" if operator in ("in", "not_in") else fact.kind)
+                kinds.setdefault(operand, operand_kind(operator, fact.kind))
         return kinds
 
     @property
@@ -131,7 +131,7 @@ class PolicyDocument(BaseModel):
         shared = {name: each for name, each in self.thresholds.items() if self.kinds.get(name) != "money"}
         return shared | self.other_currencies.get(currency or "", {})
 
-    def denial_wording(self, rule_id: str | None, language: str) -> str | None:
+    def denial_wording(self, rule_id: str | None, language: str | None) -> str | None:
         """The signed words for an invariant, or for any rule without a `say` of its own."""
         signed: dict[Any, str] = self.wording.get(rule_id if rule_id and rule_id in invariants.IDS else GENERAL, {})
         return signed.get(language)

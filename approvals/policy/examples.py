@@ -21,6 +21,7 @@ CUSTOMER = "example"
 
 
 class Trial(NamedTuple):
+    write: Write
     checks: tuple[Check, ...]
     outcome: Outcome
     approvers: int
@@ -37,7 +38,7 @@ def run(policy: PolicyDocument, tool: str, facts: Mapping[str, Any], currency: s
     write = Write(tool=tool, subject="example:1", owner=CUSTOMER, arguments={}, money=money, balance=balance)
     checks = rule_on(write, seen, policy, CUSTOMER).checks
     outcome = strictest(check.outcome for check in checks)
-    return Trial(checks, outcome, max(check.approvers for check in checks) if outcome == "review" else 1)
+    return Trial(write, checks, outcome, max(check.approvers for check in checks) if outcome == "review" else 1)
 
 
 def failure(policy: PolicyDocument, example: Example) -> str | None:

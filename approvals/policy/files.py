@@ -31,7 +31,8 @@ def _by_name(named: dict[str, Any]) -> dict[str, Any]:
 
 def write(policy: PolicyDocument) -> str:
     # PostgreSQL keeps no order of keys, and two exports should differ only where the policies do.
-    data = {part: _by_name(each) if isinstance(each, dict) else each for part, each in policy.as_data().items()}
+    data = policy.as_data()
+    data |= {part: _by_name(each) for part, each in data.items() if isinstance(each, dict)}
     for example in data.get("examples", ()):
         if "facts" in example:
             example["facts"] = _by_name(example["facts"])

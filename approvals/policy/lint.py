@@ -12,7 +12,7 @@ from approvals.policy.document import APPROVER_DAILY_MAX, GENERAL, REVIEW_EXPIRY
 from approvals.policy.values import read_fact, read_threshold
 from approvals.rules import invariants
 from approvals.rules.fields import DAILY_TOTALS, fields_of, open_fields_of
-from approvals.rules.rows import Condition
+from approvals.rules.rows import Condition, operand_kind
 from core.errors import Invalid, Path, Problem, with_hint
 from tools import registry
 from tools.facts import NUMERIC, Kind
@@ -34,7 +34,7 @@ def _condition_problems(policy: PolicyDocument, place: Path, tool: str, conditio
         yield Problem((*place, "field"), _unknown(_("This tool has no field %(name)s."), field, fields))
         return
     kind, here = fields[field].kind, (*place, operator)
-    wanted = "texts" if operator in ("in", "not_in") else kind
+    wanted = operand_kind(operator, kind)
     if operator not in OPERATORS[kind]:
         yield Problem(here, _("This field takes only: %(names)s.") % {"names": ", ".join(OPERATORS[kind])})
     elif isinstance(operand, bool) or (kind == "flag" and operand not in fields):
@@ -50,7 +50,9 @@ def _condition_problems(policy: PolicyDocument, place: Path, tool: str, conditio
     # The gate holds a daily total under a fixed ceiling. It could not enforce any other use of one atomically.
     capped = operator == "at_most" and operand in policy.thresholds and "when" not in place[3:]
     if operand in DAILY_TOTALS or (field in DAILY_TOTALS and not capped):
-        yield Problem(here, _("A daily total can only be held at_most a threshold, and not under `when`."))
+        yield Problem(
+            here, _("A daily total can only be required to be at most a threshold. It cannot say when a rule applies.")
+        )
 
 
 def _rule_problems(policy: PolicyDocument) -> Iterator[Problem]:

@@ -45,9 +45,9 @@ def _uses(name: str, *policies: PolicyDocument) -> Iterator[tuple[Rule, Conditio
 
 
 def _of_signing(name: str, *policies: PolicyDocument) -> Direction:
-    """Of giving an amount in a currency that had none, where each rule that reads it asked for review."""
+    """Of giving an amount in a currency that had none, where its rules asked for review, or nobody could approve."""
     denies = any(rule.otherwise == "deny" for rule, _condition, _is_when in _uses(name, *policies))
-    return MIXED if denies or name == APPROVER_DAILY_MAX else LOOSER
+    return MIXED if denies else LOOSER
 
 
 def of_currency(old: PolicyDocument, new: PolicyDocument, code: str) -> Direction:
@@ -58,7 +58,7 @@ def of_currency(old: PolicyDocument, new: PolicyDocument, code: str) -> Directio
     adding = LOOSER
     for name in holder.other_currencies[code]:
         adding |= _of_signing(name, old, new)
-    if APPROVER_DAILY_MAX in holder.thresholds or any(
+    if any(
         each.test[0] == "in_signed_currency" or each.test[2] == "in_signed_currency"
         for policy in (old, new)
         for _place, _tool, each in policy.conditions()

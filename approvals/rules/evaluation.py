@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from approvals.rules.rows import STRICTNESS, Condition, Operator, Outcome, Rule
+from approvals.rules.rows import STRICTNESS, Condition, Operator, Outcome, Rule, operand_kind
 from tools.facts import Fact, Kind, Value
 
 Limit = Value | int
@@ -59,7 +59,7 @@ def comparable(value: Limit, kind: Kind) -> Any:
 
 
 def _holds(operator: Operator, kind: Kind, given: Limit, bound: Limit) -> bool | None:
-    actual, limit = comparable(given, kind), comparable(bound, "texts" if operator in ("in", "not_in") else kind)
+    actual, limit = comparable(given, kind), comparable(bound, operand_kind(operator, kind))
     if actual is None or limit is None:
         return None
     if operator in ("in", "not_in"):

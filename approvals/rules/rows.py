@@ -9,11 +9,17 @@ from django.utils.translation import gettext as _
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from core.formats.text import Prose
+from tools.facts import Kind
 
 Operator = Literal["at_most", "at_least", "is", "in", "not_in", "all_in"]
 Outcome = Literal["allow", "review", "deny"]
 
 STRICTNESS: tuple[Outcome, ...] = ("allow", "review", "deny")
+
+
+def operand_kind(operator: str, kind: Kind) -> Kind:
+    """The kind of value that a field of this kind is compared with."""
+    return "texts" if operator in ("in", "not_in") else kind
 
 
 def _name(word: str) -> str:
@@ -31,13 +37,16 @@ def _truth(word: Any) -> Any:
     return {"true": True, "false": False}.get(word.lower(), word) if isinstance(word, str) else word
 
 
-def _as_read(wordings: dict[str, str]) -> dict[str, str]:
-    """Wordings that look the same have the same digest, whichever editor saved them."""
-    words = {language: text.split() for language, text in sorted(wordings.items())}
-    return {language: unicodedata.normalize("NFC", " ".join(some)) for language, some in words.items() if some}
+def as_read(text: str) -> str:
+    """Texts that look the same have the same digest, whichever editor saved them."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
-Wordings = Annotated[dict[Literal["en", "zh-hans"], Prose], AfterValidator(_as_read)]
+def _filled(wordings: dict[str, str]) -> dict[str, str]:
+    return {language: as_read(text) for language, text in sorted(wordings.items()) if as_read(text)}
+
+
+Wordings = Annotated[dict[Literal["en", "zh-hans"], Prose], AfterValidator(_filled)]
 
 
 Lowered = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)

@@ -159,7 +159,7 @@ def test_p4_list_entries_stay_text_through_import_signing_and_export(shop, tmp_p
     draft = Policy.objects.get(state="draft")
     signing.submit(draft, by=User.objects.get(username="business"))
     for name in ("business", "legal"):
-        signing.sign(draft, capacity=name, digest=draft.digest, by=User.objects.get(username=name))
+        signing.sign(draft, capacity=name, digest=draft.signing_digest, by=User.objects.get(username=name))
     exported = files.read(policy("export"))
     assert (exported.thresholds["blocked_biz_types"], exported.digest) == (("010", "NO", "18:00"), in_force().digest)
     for code in ("010", "NO", "18:00"):
