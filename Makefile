@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test chaos lint
+.PHONY: demo test chaos benchmark-backtest lint
 
 demo: .venv/.run
 	@$(BIN)/countersign demo $(ARGS)
@@ -11,6 +11,9 @@ test: .venv/.test
 
 chaos: .venv/.test
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+benchmark-backtest: .venv/.test
+	$(BIN)/python -m tests.benchmarks.backtest $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

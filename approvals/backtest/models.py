@@ -12,6 +12,7 @@ class Source(models.TextChoices):
 
 
 class BacktestState(models.TextChoices):
+    LOADING = "loading", _("Reading the file")
     RUNNING = "running", _("Running")
     FINISHED = "finished", _("Finished")
     FAILED = "failed", _("Failed")
@@ -32,8 +33,10 @@ class Backtest(models.Model):
     total = models.PositiveIntegerField(null=True)
     done = models.PositiveIntegerField(default=0)
     figures = models.JSONField(default=dict)
-    memory = models.BinaryField(default=b"")
-    """The replay's running state, for the worker that carries on. Emptied at the end."""
+    memory = models.TextField(blank=True)
+    """The running state, for the worker that carries on. Customers are keyed hashes there, for two days at most."""
+    is_tidy = models.BooleanField(default=False)
+    """Whether the rows that it no longer needs have been deleted."""
     due_at = models.DateTimeField(null=True, db_index=True)
     lease = models.PositiveIntegerField(default=0)
     tries = models.PositiveSmallIntegerField(default=0)
@@ -74,13 +77,13 @@ class BacktestCase(models.Model):
 
 
 class PastRefund(models.Model):
-    """A row of an uploaded history, kept until its backtest ends. Customers are numbered, not named."""
+    """A row of an uploaded history, kept only while its backtest runs. Customers are numbered, not named."""
 
     backtest = models.ForeignKey(Backtest, models.CASCADE, related_name="past", db_index=False)
-    at = models.DateTimeField()
-    row = models.PositiveIntegerField()
-    values = models.JSONField()
+    place = models.PositiveIntegerField()
+    """In order of time."""
+    text = models.TextField()
 
     class Meta:
         default_permissions = ()
-        indexes = [models.Index(fields=["backtest", "at", "row"], name="past_refund_order")]
+        indexes = [models.Index(fields=["backtest", "place"], name="past_refund_order")]
