@@ -15,6 +15,8 @@ from approvals.rules.rows import Rule
 from tools import registry
 from tools.facts import Fact
 
+SHORT_LISTS = 12
+
 
 class Value(NamedTuple):
     label: str
@@ -52,6 +54,15 @@ class Difference(NamedTuple):
     @property
     def is_rule(self) -> bool:
         return isinstance(self.either, RuleText)
+
+    @property
+    def entries(self) -> list[str]:
+        """What a long list gained and lost, which nobody could find by reading both."""
+        before, after = (each and each.exact for each in (self.old, self.new))
+        if not (isinstance(before, tuple) and isinstance(after, tuple) and len(before + after) > SHORT_LISTS):
+            return []
+        parts = {_("Entries added: %s"): set(after) - set(before), _("Entries removed: %s"): set(before) - set(after)}
+        return [line % _(", ").join(sorted(some)) for line, some in parts.items() if some]
 
     @property
     def direction_label(self) -> str:

@@ -34,13 +34,13 @@ wording:
 examples:
   - name: A small refund on a new order
     tool: create_refund
-    facts: {amount: 20.00, days_since_order: 1}
+    facts: {amount: 20.00, days_since_order: 3, days_since_delivery: 1}
     outcome: allow
   - name: A second request within the hour
     tool: create_refund
-    facts: {amount: 20.00, days_since_order: 1, hours_since_earlier_request: 0.5}
+    facts: {amount: 20.00, days_since_order: 3, days_since_delivery: 1, hours_since_earlier_request: 0.5}
     outcome: review
   - name: More than is left to refund
     tool: create_refund
-    facts: {amount: 20.00, days_since_order: 1, left_to_refund: 10.00}
+    facts: {amount: 20.00, days_since_order: 3, days_since_delivery: 1, left_to_refund: 10.00}
     outcome: deny

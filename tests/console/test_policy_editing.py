@@ -133,6 +133,11 @@ def test_a_list_is_uploaded(business):
     assert "BRAND_WAREHOUSE → BRAND_WAREHOUSE, 010 Stricter" in text(upload(heading="code"))
 
 
+def test_a_long_list_shows_only_what_it_gained_and_lost(business):
+    page = change(business, "edit", threshold_allowed_product_tags="\t".join(["standard", "home", *"abcdefghij"]))
+    assert "Entries added: a, b, c, d, e, f, g, h, i, j Entries removed: apparel Mixed" in text(page)
+
+
 def test_a_tried_request_is_kept_and_then_guards_the_limit(business):
     facts = {"fact_amount": "150", "fact_days_since_order": "2", "fact_biz_type_code": "NORMAL"}
     query = REFUND | facts | {"tried": 1, "currency": "CNY"}

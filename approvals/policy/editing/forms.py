@@ -33,7 +33,8 @@ class EditForm(ChangeForm):
                 help_text=unit(kind, policy.currency),
             )
         cap = self.fields[THRESHOLD + APPROVER_DAILY_MAX]
-        cap.required, cap.help_text = False, f"{cap.help_text} {gettext('Leave it empty for no cap.')}"
+        optional = gettext("Leave it empty for no cap. With one, nobody can approve in a currency that lacks its own.")
+        cap.required, cap.help_text = False, f"{cap.help_text} {optional}"
         self.fields["currency"] = forms.CharField(
             label=_("Currency"),
             help_text=_("A request in a currency without limits goes to a supervisor."),
@@ -118,7 +119,8 @@ class CurrencyForm(ChangeForm):
         empty = gettext(
             "Nothing is converted. Where you leave an amount empty, its rule sends requests to a supervisor."
         )
-        return [empty, *super().explanation()]
+        capped = gettext("Without a daily cap per supervisor in this currency, nobody can approve them.")
+        return [f"{empty} {capped}" if APPROVER_DAILY_MAX in self.names else empty, *super().explanation()]
 
     def clean_code(self) -> str:
         code: str = self.cleaned_data["code"]

@@ -65,7 +65,8 @@ class RuleForm(ChangeForm):
 
     def explanation(self) -> list[str]:
         now = self.rule and presenting.rules(self.policy)[f"{self.tool}.{self.rule.id}"].sentence
-        first = gettext("The rule is now: %(sentence)s") % {"sentence": now} if now else labels.tool(self.tool)
+        new = gettext("A new rule for: %(tool)s") % {"tool": labels.tool(self.tool)}
+        first = gettext("The rule is now: %(sentence)s") % {"sentence": now} if now else new
         return [first, *super().explanation()]
 
     def narrowing(self) -> dict[str, Any]:
