@@ -79,7 +79,9 @@ def test_killed_part_way_through_it_the_demo_makes_it_whole_and_once(own_demo):
     assert demo.sandbox.effects() == []
     assert demo.agent("C-1001").refund("ORD-2026-0322-099", "59.00")["status"] == "SUCCEEDED"
     assert demo.refunds() == ["59.00"]
-    assert "are simulated" in demo.staff("legal").get("/admin/approvals/policy/1/change/").text
+    legal = demo.staff("legal")
+    version = legal.get("/api/v1/rules/thresholds").json()["version"]
+    assert "are simulated" in legal.get(f"/admin/approvals/policy/{version}/change/").text
     demo.stop()
     # As after a kill just before this file was written.
     (demo.data / "demo-secrets.json").unlink()

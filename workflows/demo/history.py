@@ -14,6 +14,7 @@ from django.db import transaction
 from django.utils import timezone, translation
 
 from approvals.policy import files
+from approvals.policy.models import Notice
 from approvals.reviews import answering
 from approvals.reviews.models import Review, ReviewState
 from core.identity import keys
@@ -56,6 +57,8 @@ def assemble() -> dict[str, Any]:
                 for each in (queue, delivery.queue):
                     move_on(at)
                     each.run_due()
+    # The signers have had a month to read their news.
+    Notice.objects.update(read=True)
     # The sandbox knows nothing of these refunds, so the comparison with it begins after them.
     opening.open_on(now)
     posting.post()

@@ -43,6 +43,7 @@ def tell(sandbox: Control, service: keys.Service) -> None:
                 "customer_id": customer,
                 "amount": amount,
                 "placed_at": now - timedelta(hours=hours),
+                "delivered_at": None if "status" in rest else now - timedelta(hours=hours / 2),
                 **rest,
             }
             for order, customer, amount, hours, rest in ORDERS
