@@ -24,7 +24,7 @@ from core.identity.models import User
 
 def _signing(capacity: Capacity) -> dict[str, Any]:
     def when(policy: Policy, user: User) -> bool:
-        return progress.can_sign(policy, capacity, user)
+        return progress.lacks(policy, capacity, user) and not progress.obstacle(policy)
 
     return {"permission": signing_permission(capacity), "form": forms.SignForm, "when": when, "tone": "primary"}
 
@@ -65,16 +65,16 @@ class PolicyAdmin(Editing, Backtesting, Paperwork, Telling):
         return [self.route("<pk>/export/", "export", self.export), *super().get_urls()]
 
     def listing(self, request: Any) -> Context:
-        policies = progress.loaded()
+        policies, calendar = progress.loaded(), schedule.calendar()
         page = page_of(request, policies)
         return {
             "page": page,
             "rows": [(each, list(filter(signing.counts, each.signatures.all()))) for each in page.rows],
             "current": in_force(),
             "open": [
-                (each, progress.obstacle(each) or terms.next_step(each, request.user))
+                (each, terms.next_step(each, request.user))
                 for each in policies.filter(state__in=[PolicyState.SUBMITTED, *LIVE])
-                if not progress.is_overtaken(each)
+                if not progress.obstacle(each, calendar)
             ],
         }
 

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -41,6 +42,8 @@ class Paperwork(ConsoleAdmin):
     def _scan(self, request: HttpRequest, policy: Policy) -> HttpResponse:
         """Only ever a download, so that nothing in the file runs as this site."""
         asked = request.GET.get("sha256", "")
+        if not asked:
+            return redirect(self.url("change", policy))
         scan = policy.scans.filter(sha256=asked).first() if asked.isalnum() else None
         if scan is None:
             raise Http404

@@ -31,12 +31,12 @@ def is_overtaken(policy: Policy) -> bool:
     return policy.state in PENDING and (standing := schedule.standing()) is not None and policy.base_id != standing.pk
 
 
-def obstacle(policy: Policy) -> str:
+def obstacle(policy: Policy, calendar: schedule.Calendar | None = None) -> str:
     """Why a pending version can go no further as it is."""
     if policy.state not in PENDING:
         return ""
-    at = schedule.now()
-    return signing.overtaken(policy, at) or signing.too_late(policy, at)
+    calendar = calendar or schedule.calendar()
+    return signing.overtaken(policy, calendar) or signing.too_late(policy, calendar.at)
 
 
 def signatures(policy: Policy) -> list[tuple[Capacity, Signature | None]]:
@@ -44,20 +44,20 @@ def signatures(policy: Policy) -> list[tuple[Capacity, Signature | None]]:
     return [(capacity, given.get(capacity)) for capacity in Capacity]
 
 
-def can_sign(policy: Policy, capacity: str, user: User) -> bool:
+def lacks(policy: Policy, capacity: str, user: User) -> bool:
     """Whether it lacks this signature, and the person has given no other."""
     if policy.state != PolicyState.SUBMITTED or not roles.may(user, signing.signing_permission(capacity)):
         return False
-    taken = any(given and (each == capacity or given.signer_id == user.pk) for each, given in signatures(policy))
-    return not taken and not obstacle(policy)
+    return not any(given and (each == capacity or given.signer_id == user.pk) for each, given in signatures(policy))
 
 
 def waiting_for(user: User) -> list[Policy]:
     """The versions that the person can sign, and their own drafts."""
+    policies, calendar = loaded(), schedule.calendar()
     return [
         policy
-        for policy in loaded().filter(state__in=PENDING, base=schedule.standing())
-        if any(can_sign(policy, each, user) for each in Capacity)
+        for policy in policies.filter(state__in=PENDING, base=calendar.standing)
+        if (any(lacks(policy, each, user) for each in Capacity) and not obstacle(policy, calendar))
         or (policy.state == PolicyState.DRAFT and policy.created_by_id == user.pk)
     ]
 
@@ -70,7 +70,7 @@ def compared_with(policy: Policy) -> Policy | None:
 def replaced(policy: Policy) -> list[Policy]:
     """The scheduled or temporary versions that it stops or, for a draft, would stop."""
     if policy.state == PolicyState.DRAFT:
-        return schedule.overlapped(policy, schedule.now())
+        return schedule.calendar().overlapped(policy)
     return list(Policy.objects.filter(number__in=policy.replaces).order_by("number"))
 
 

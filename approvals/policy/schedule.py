@@ -1,6 +1,7 @@
 """When each signed version holds. `current.IN_FORCE` reads the dates; here the states and the records follow them."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Q
@@ -36,15 +37,26 @@ def exceptions() -> list[Policy]:
     return list(Policy.objects.filter(dated).order_by("number"))
 
 
-def overlapped(policy: Policy, at: datetime) -> list[Policy]:
-    """The exceptions that would hold at some time when this one does, were it signed now."""
-    start = max(policy.starts_at or at, at)
-    return [
-        other
-        for other in exceptions()
-        if (other.until is None or start < other.until)
-        and (policy.ends_at is None or (other.starts_at or at) < policy.ends_at)
-    ]
+class Calendar(NamedTuple):
+    """What is signed at one moment, read once for any number of pending versions."""
+
+    at: datetime
+    standing: Policy | None
+    exceptions: list[Policy]
+
+    def overlapped(self, policy: Policy) -> list[Policy]:
+        """The exceptions that would hold at some time when this one does, were it signed now."""
+        start = max(policy.starts_at or self.at, self.at)
+        return [
+            other
+            for other in self.exceptions
+            if (other.until is None or start < other.until)
+            and (policy.ends_at is None or (other.starts_at or self.at) < policy.ends_at)
+        ]
+
+
+def calendar(at: datetime | None = None) -> Calendar:
+    return Calendar(at or now(), standing(), exceptions())
 
 
 def lock() -> datetime:
@@ -65,7 +77,7 @@ def catch_up() -> None:
 def enter(policy: Policy, at: datetime, by: User) -> None:
     """Gives a version that now has both signatures its place, under the lock."""
     start = max(policy.starts_at or at, at)
-    for other in overlapped(policy, at):
+    for other in calendar(at).overlapped(policy):
         if other.state == PolicyState.SCHEDULED:
             other.move(PolicyState.CALLED_OFF, by)
             notices.tell("called_off", {"number": other.number, "other": policy.number})

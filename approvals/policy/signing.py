@@ -37,12 +37,12 @@ def counts(signature: Signature) -> bool:
     return roles.may(signature.signer, signing_permission(signature.capacity))
 
 
-def overtaken(policy: Policy, at: datetime) -> str:
+def overtaken(policy: Policy, calendar: schedule.Calendar) -> str:
     """Why a pending version would undo another without saying so, if it would."""
-    if (standing := schedule.standing()) and policy.base_id != standing.pk:
+    if (standing := calendar.standing) and policy.base_id != standing.pk:
         message = _("Version %(number)d came into force after this one was drafted. Draft the change again from it.")
         return message % {"number": standing.number}
-    for other in schedule.overlapped(policy, at) if policy.state == PolicyState.SUBMITTED else ():
+    for other in calendar.overlapped(policy) if policy.state == PolicyState.SUBMITTED else ():
         if other.number not in policy.replaces:
             message = _("Version %(number)d was signed for the same time after this one was submitted. Draft it again.")
             return message % {"number": other.number}
@@ -62,7 +62,7 @@ def _lock(policy: Policy, *states: PolicyState) -> datetime:
 
 
 def _require_current(policy: Policy, at: datetime) -> None:
-    if cause := overtaken(policy, at):
+    if cause := overtaken(policy, schedule.calendar(at)):
         raise Conflict(cause, code="stale")
     if cause := too_late(policy, at):
         raise Conflict(cause, code="too_late")
@@ -71,7 +71,7 @@ def _require_current(policy: Policy, at: datetime) -> None:
 def _give_way(policy: Policy, by: User | None) -> None:
     """Withdraws a pending version, and with it its signatures, for the edit that takes its place."""
     if (standing := schedule.standing()) and policy.base_id != standing.pk:
-        raise Conflict(overtaken(policy, schedule.now()), code="stale")
+        raise Conflict(overtaken(policy, schedule.calendar()), code="stale")
     policy.move(PolicyState.WITHDRAWN, by)
 
 
@@ -153,7 +153,7 @@ def submit(policy: Policy, *, by: User, replacing: Collection[int] = (), without
     if failures := examples.failures(policy.document):
         message = _("It cannot be submitted while an example fails: %(failures)s")
         raise Conflict(message % {"failures": " ".join(failures)}, code="example_fails")
-    replaces = [other.number for other in schedule.overlapped(policy, at)]
+    replaces = [other.number for other in schedule.calendar(at).overlapped(policy)]
     if unnamed := [number for number in replaces if number not in replacing]:
         message = _("Version %(number)d is signed for the same time. Agree to replace it, or change the dates.")
         raise Conflict(message % {"number": unnamed[0]}, code="overlap")

@@ -111,7 +111,7 @@ def test_whatever_is_signed_the_states_follow_the_query_and_the_newest_terms_hol
     for step in range(40):
         start = chance.choice([None, 1, 3, 6])
         policy = draft(shop, f"{201 + step}.00", start, chance.choice([None, *((start or 0) + n for n in (1, 2, 5))]))
-        carry(policy, *schedule.overlapped(policy, timezone.now()))
+        carry(policy, *schedule.calendar().overlapped(policy))
         shop.clock.advance(hours=chance.choice([0, 0, 1.5, 4.25]))
         at, holding = timezone.now(), in_force().number
         assert (holding == policy.number) == ((policy.starts_at or at) <= at and not signing.too_late(policy, at))
