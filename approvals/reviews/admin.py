@@ -68,6 +68,9 @@ class ReviewAdmin(AssigningAdmin):
         tabs = [(name, label, counts.get(name)) for name, label in TABS.items() if works or name != "mine"]
         return {"page": page, "rows": rows, "tabs": tabs, "tab": tab, "term": term, "grouped": grouped, "works": works}
 
+    def customer_of(self, review: Review) -> str:
+        return review.case.customer_id
+
     def detail(self, request: HttpRequest, review: Review) -> Context:
         decision, answers = review.decision, list(review.answers.all())
         return {

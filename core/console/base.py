@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
+from core.audit.reads import log_read
 from core.console import history
 from core.console.actions import Action, Done, Offer
 from core.console.forms import ActionForm
@@ -47,6 +48,10 @@ class ConsoleAdmin(admin.ModelAdmin):
     def detail(self, request: Any, subject: Any) -> Context:
         """The context of `detail_template`, which has `subject` already."""
         return {}
+
+    def customer_of(self, subject: Any) -> str:
+        """Whose own words the object's page shows. Opening such a page is logged."""
+        return getattr(subject, "customer_id", "")
 
     def heading(self, subject: Any) -> str:
         return str(subject)
@@ -152,6 +157,9 @@ class ConsoleAdmin(admin.ModelAdmin):
             context |= {"failed": failed.form, "can_retry": failed.action.name in offers and failed.asks}
         if subject is None:
             return self.render(request, self.list_template, None, context | self.listing(request))
+        if customer_id := self.customer_of(subject):
+            what = f"{subject._meta.concrete_model._meta.model_name}:{subject.pk}"
+            log_read(by=request.user, customer_id=customer_id, what=what, page=True)
         context["history_url"] = self.versions and self.url("history", subject)
         return self.render(request, self.detail_template, subject, context | self.detail(request, subject))
 

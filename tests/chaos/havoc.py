@@ -23,6 +23,7 @@ FAULTS = {
 }
 # Past the lease, and past the lease and the vendor's landing time.
 FREEZES = (20, 50)
+THAWED_SECONDS = 8
 PAUSE_SECONDS = 4
 
 
@@ -92,6 +93,8 @@ class Havoc:
             worker.signal(signal.SIGSTOP)
             time.sleep(FREEZES[pick % 2])
             worker.signal(signal.SIGCONT)
+            # It must live to do its worst with what it held, before the next blow can kill it.
+            time.sleep(THAWED_SECONDS)
             self.busy[worker].release()
 
     def kill_web(self, pick):

@@ -103,8 +103,9 @@ def test_nothing_is_done_by_a_get_or_without_the_csrf_token(shop):
     for address in addresses:
         assert everyone.get(address).status_code in (200, 302)
         assert strict.post(address).status_code == 403
-    # The register's two files change nothing, but who took them is recorded.
-    assert [event.kind for event in AuditEvent.objects.filter(pk__gt=last)] == ["period.exported"] * 2
+    # Four pages with a customer's words and the register's two files change nothing, but who saw them is recorded.
+    kinds = sorted(event.kind for event in AuditEvent.objects.filter(pk__gt=last))
+    assert kinds == ["period.exported"] * 2 + ["personal_data.read"] * 4
 
 
 @pytest.mark.parametrize("who", ["auditor", "superuser"])

@@ -12,6 +12,7 @@ from approvals.critic.verdict import Verdict
 from approvals.reviews import answering, explaining, origins
 from approvals.reviews.models import Review, ReviewState
 from approvals.rules.evaluation import Check, Limit
+from core.audit.reads import log_read
 from core.errors import Invalid, Problem
 from core.formats.text import Prose
 from core.identity.models import User
@@ -59,7 +60,9 @@ class ReviewDecision(bodies.Body):
     params: dict[str, Any] | None = Field(None, description="Changes to approve in place of what was asked.")
 
 
-def view_of(review: Review) -> ReviewView:
+def shown_to(request: Request, review: Review) -> ReviewView:
+    what = f"review:{review.id}"
+    log_read(by=cast(User, request.user), customer_id=review.case.customer_id, what=what, page=True)
     decision = review.decision
     checks = [
         CheckView(
@@ -105,7 +108,7 @@ class OneReview(View):
     @extend_schema(operation_id="read_review", tags=["reviews"], responses={200: ReviewView, **ERRORS})
     def get(self, request: Request, id: UUID) -> HttpResponse:
         """What is asked, and what each rule and the critic made of it."""
-        return reply(view_of(answering.find(id)))
+        return reply(shown_to(request, answering.find(id)))
 
 
 class Decide(View):
@@ -130,4 +133,4 @@ class Decide(View):
             changes=body.params,
             by=cast(User, request.user),
         )
-        return reply(view_of(review))
+        return reply(shown_to(request, review))

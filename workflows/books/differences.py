@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from pydantic import TypeAdapter
 
 from core.audit.history import chain_of
-from core.audit.trail import SYSTEM, record
+from core.audit.trail import SYSTEM, Personal, record
 from core.cases.actions import open_case
 from core.cases.models import Case
 from core.errors import Conflict, Declined
@@ -100,5 +100,5 @@ def close(pk: UUID, *, explanation: str, never_paid: bool = False, by: User) -> 
     difference.closed_by, difference.explanation = by, mask(explanation.strip())
     difference.save(update_fields=["closed_by", "explanation"])
     Case.objects.filter(pk=difference.case_id).update(closed_at=timezone.now())
-    closed = {"explanation": difference.explanation, "never_paid": never_paid}
-    record(chain_of(difference), "difference.closed", by.actor, closed)
+    words = Personal("", {"comment": difference.explanation})
+    record(chain_of(difference), "difference.closed", by.actor, {"never_paid": never_paid}, words)

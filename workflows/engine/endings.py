@@ -10,6 +10,7 @@ from approvals.limits import ledger
 from approvals.limits.models import RequestState
 from approvals.reviews import lifecycle
 from approvals.reviews.models import ReviewState
+from core.audit.erasure import is_erased
 from core.audit.trail import SYSTEM
 from core.outbox import delivery
 from integrations.services.backends import client
@@ -92,6 +93,7 @@ def tell(run: Run, code: str, message: str, *, key: UUID | None) -> None:
     """Stores the outcome and, given a key, sends it to the customer. The task is never due again."""
     task = run.task
     task.outcome_code, task.outcome_message = code, message
+    key = None if is_erased(task.customer_id) else key
     if key:
         order_id = None if code == "not_found" else task.params.get("order_id")
         payload = {"customer_id": task.customer_id, "text": message, "order_id": order_id}

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from openpyxl import load_workbook
 
 from approvals.policy.current import in_force
-from core.audit.models import AuditEvent
+from core.audit.models import AuditEvent, PersonalData
 from tests.support.shop import outcome
 from tests.workflows.books.reading import last_reference, open_cases, run
 from workflows.books import dates, register
@@ -176,7 +176,8 @@ def test_a_supervisor_closes_a_difference_with_an_explanation(shop, month):
     assert "supervisor has closed" in shop.staff("supervisor2").post(f"{address}/close/", {"reason": "Too."}).text
     run("reconcile")
     event = AuditEvent.objects.get(kind="difference.closed")
-    assert (open_cases(), event.actor, "Goodwill; rang ****5678." in event.data) == ([], supervisor.user.actor, True)
+    assert (open_cases(), event.actor, "Goodwill" in event.data) == ([], supervisor.user.actor, False)
+    assert "Goodwill; rang ****5678." in PersonalData.objects.get(chain=event.chain, number=event.number).data
     assert "ORD-1" in auditor.get(f"{DIFFERENCES}/?show=closed&q=R-000001").text
 
 

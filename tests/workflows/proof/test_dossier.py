@@ -117,13 +117,14 @@ def test_it_is_masked_unless_asked_and_an_unmasked_one_is_logged(shop, tmp_path)
     auditor = shop.staff("auditor")
     for form in ("html", "json"):
         assert not re.search("mei@|13812345678|Spoke", dossier(auditor, task, format=form).text)
-    assert not AuditEvent.objects.filter(kind="personal_data.read").exists()
+    reads = AuditEvent.objects.filter(kind="personal_data.read", actor=auditor.user.actor)
+    assert not reads.exists()
 
     page = dossier(auditor, task, unmasked=1)
     assert all(each in readable(page) for each in ("mei@example.com", "13812345678", "Spoke to Mei"))
     assert "<b>" not in page.text
     assert check(page.content, tmp_path)
-    read = AuditEvent.objects.get(kind="personal_data.read")
+    read = reads.get()
     assert (read.actor, json.loads(read.data)) == (auditor.user.actor, {"what": f"dossier:{key_of(task)}"})
     assert PersonalData.objects.get(chain=read.chain).customer_id == "mei@example.com"
     with pytest.raises(CommandError, match="Your role does not allow"):

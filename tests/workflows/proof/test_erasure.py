@@ -14,7 +14,8 @@ from tests.core.audit.support import audit, every_table
 from tests.support.shop import outcome, together
 from tests.workflows.proof.support import approved, check, dossier
 from tools.catalog.create_refund import CreateRefund
-from workflows.engine.models import Task
+from workflows.engine import reversal
+from workflows.engine.models import Effect, Task
 
 WHO, WORDS = "zq-customer-7", "Xylophone"
 ERASE = "/admin/core/erasure/erase/"
@@ -145,3 +146,12 @@ def test_in_the_admin_only_legal_erases_and_two_at_once_erase_once(shop):
     done, again = sorted(replies, key=lambda reply: -reply.status_code)
     assert (done.status_code, "Nothing is stored about" in again.text) == (302, True)
     assert holding(WHO) == set()
+
+
+def test_an_erased_customer_is_sent_no_correction(shop):
+    agent = shop.agent(WHO)
+    agent.refund(shop.order(customer=WHO), "59.00")
+    erase()
+    assert reversal.reversed_by_vendor(Effect.objects.get().key, evidence="reversed")
+    shop.settle()
+    assert (len(shop.messages()), Effect.objects.get().state) == (1, "reversed")

@@ -48,18 +48,19 @@ def test_by_default_nothing_is_ever_removed(shop, tasks, monkeypatch):
 def test_a_rejection_goes_after_its_days_and_a_payment_with_its_review_after_its_years(shop, tasks, tmp_path):
     paid, rejected = tasks
     everything = kept()
+    [reads] = (chain for chain in everything if chain.startswith("reads:"))
     after(shop, days=179)
     assert kept() == everything
     after(shop, days=2)
-    assert kept() == everything - chains_of(rejected) | {"removals"}
-    assert set(Tombstone.objects.values_list("chain", flat=True)) == chains_of(rejected)
+    assert kept() == everything - chains_of(rejected) - {reads} | {"removals"}
+    assert set(Tombstone.objects.values_list("chain", flat=True)) == chains_of(rejected) | {reads}
     assert not PersonalData.objects.filter(customer_id="bob").exists()
     after(shop, days=5 * 365 - 181)
     assert check(dossier(shop.staff(), paid).content, tmp_path)
     with pytest.raises(IntegrityError), transaction.atomic():
         sql("DELETE FROM core_auditevent WHERE chain = %s", f"task:{paid['id']}")
     after(shop, days=10)
-    assert kept() == everything - chains_of(rejected) - chains_of(paid) | {"removals"}
+    assert kept() == everything - chains_of(rejected) - chains_of(paid) - {reads} | {"removals"}
     assert "no longer holds the events" in dossier(shop.staff(), paid).text
     assert shop.staff().get(f"/admin/workflows/task/{paid['id']}/change/").status_code == 200
 
