@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -19,8 +20,9 @@ def require_secret() -> None:
 
 
 def require_database() -> None:
-    if connection.vendor == "sqlite" and not settings.DATABASE_FILE.exists():
-        raise CommandError(f"There is no database at {settings.DATABASE_FILE}. Give --data-dir or DATABASE_URL.")
+    name = connection.settings_dict["NAME"]
+    if connection.vendor == "sqlite" and not Path(name).exists():
+        raise CommandError(f"There is no database at {name}. Give --data-dir or DATABASE_URL.")
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise CommandError("The database is empty or from an older version. Run: countersign migrate")
