@@ -19,7 +19,7 @@ GRID = 4
 
 def _short(number: Decimal) -> str:
     """For an axis. The table has the exact figures."""
-    size, suffix = (10**6, "M") if number >= 10**6 else (10**3, "k") if number >= 10**4 else (1, "")
+    size, suffix = (10**6, "M") if number >= 10**6 else (10**3, "k") if number >= 10**5 else (1, "")
     return f"{(number / size).normalize():,f}{suffix}"
 
 
@@ -46,7 +46,7 @@ def of(backtest: Backtest, figures: Figures) -> dict[str, Any] | None:
     def x(number: Decimal) -> int:
         return LEFT + round((RIGHT - LEFT) * number / values[-1])
 
-    marked = [("draft", _("This version"), figures.values[0], 12), ("current", _("Current"), figures.current, 26)]
+    marked = [("draft", _("This version"), figures.values[0], 12), ("current", _("Current value"), figures.current, 26)]
     xs, shares = [x(each) for each in values], [Decimal(100 * each.requests) / whole for each in tallies]
     return {
         "label": presenting.values(document)[f"thresholds.{backtest.threshold}"].label,

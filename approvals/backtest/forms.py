@@ -43,7 +43,7 @@ class PeriodForm(_ChartForm):
         super().prepare()
         self.zone = ZoneInfo(self.subject.document.time_zone)
         self.today = timezone.localdate(timezone=self.zone)
-        self.initial |= {"first_day": self.today - starting.USUAL_PERIOD, "last_day": self.today}
+        self.initial.update(first_day=self.today - starting.USUAL_PERIOD, last_day=self.today)
 
     def explanation(self) -> list[str]:
         message = _("The requests of these days (%(zone)s) are replayed. The result takes the place of the last one.")

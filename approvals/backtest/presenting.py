@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
+from django.db.models import QuerySet
 from django.urls import resolve, reverse
 from django.utils.translation import gettext as _
 
@@ -20,7 +21,7 @@ from core.identity.models import User
 from tools import registry
 
 
-def _backtests(policy: Policy, shadow: bool) -> Any:
+def _backtests(policy: Policy, shadow: bool) -> QuerySet[Backtest]:
     some = policy.backtests.defer("memory").order_by("-pk")
     return some.filter(source=Source.SHADOW) if shadow else some.exclude(source=Source.SHADOW)
 
@@ -99,7 +100,8 @@ def _may_open(address: str, user: User) -> bool:
 def cases(backtest: Backtest, rows: list[BacktestCase], user: User) -> list[dict[str, Any]]:
     """Each links to its review or else its task, where the person may open that."""
     fields = _fields_by_rule(backtest.policy)
-    reviews = dict(Review.objects.filter(origin__in=[each.origin for each in rows]).values_list("origin", "pk"))
+    reviewed = Review.objects.filter(origin__in=[each.origin for each in rows if each.origin])
+    reviews = dict(reviewed.values_list("origin", "pk"))
 
     def link(case: BacktestCase) -> str:
         addresses = [origins.provider.link(case.origin)] if case.origin else []

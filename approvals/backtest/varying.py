@@ -35,7 +35,7 @@ def likeliest(policy: Policy) -> str:
 def values(policy: Policy, name: str) -> list[Decimal]:
     """The drafted value, the current one, and round numbers from zero to well past both."""
     marked = [each for each in (drafted(policy, name), current(policy, name)) if each is not None]
-    step = round_step(max(marked) * Decimal("1.5") / STEPS)
+    step = round_step(max(marked) * Decimal("1.25") / STEPS)
     return list(dict.fromkeys([*marked, *(step * n for n in range(STEPS + 1))]))
 
 

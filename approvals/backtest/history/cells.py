@@ -17,6 +17,7 @@ SHARED_SIGNS = {
     "$": ("USD", "AUD", "CAD", "HKD", "MXN", "NZD", "SGD", "TWD"),
 }
 AMOUNT = re.compile(r"([^\d.,()+\-\u2212]*)\+?([\d.,' ]*\d)([^\d.,()+\-\u2212]*)")
+FORMATTED = re.compile(r"(\d{1,3}(?:[ ,.]\d{3}){2,}|\d+)(?:[.,]00?)?")
 SCIENTIFIC = re.compile(r"\d([.,]\d+)?E\+\d+|\d[.,]\d+E\d+", re.IGNORECASE)
 
 
@@ -75,6 +76,8 @@ def identifier(cell: object) -> str:
         raise ValueError(rounded())
     if len(written) > 128 or CONTROL.search(written):
         raise ValueError(_("It is longer than 128 characters, or holds a control character."))
+    if formatted := FORMATTED.fullmatch(written):
+        return re.sub(r"\D", "", formatted[1])
     return re.sub(r'^="(.*)"$|^[\'`](.*)$', r"\1\2", written)
 
 

@@ -71,7 +71,9 @@ COLUMNS = {
     "product_tags": Column(
         "Product tags", "商品标签", "tags|product tag|标签", _("With commas between them"), ("product_tags",)
     ),
-    "order_status": Column("Order status", "订单状态", "", _("When the refund was asked for"), ("order_status",)),
+    "order_status": Column(
+        "Order status", "订单状态", "", _("As it was when the refund was asked for"), ("order_status",)
+    ),
     "payment_reference": Column(
         "Payment reference", "支付单号", "支付流水号", _("Only if a rule reads it"), ("payment_reference",)
     ),

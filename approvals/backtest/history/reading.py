@@ -89,14 +89,15 @@ class _Reader:
             place, heading, _unit = self.headings[name]
             cell = row[place] if place < len(row) else None
             try:
-                if not cells.text(cell) and name in (*REQUIRED, "currency"):
+                if not cells.text(cell) and name in REQUIRED:
                     raise ValueError(_("This cannot be empty. If the row is a total or a note, remove it."))
-                values[name] = self._cell(name, cell, values) if cells.text(cell) else None
+                if cells.text(cell):
+                    values[name] = self._cell(name, cell, values)
             except ValueError as error:
                 raise Invalid([_problem(number, heading, cell, error)]) from None
-        values.setdefault("currency", self.document.currency)
-        if not values["amount"] or not Money(amount=values["amount"], currency=values["currency"]).is_payable:
-            cause = _("This amount cannot be paid in %(currency)s.") % values
+        currency = values.get("currency", self.document.currency)
+        if not values["amount"] or not Money(amount=values["amount"], currency=currency).is_payable:
+            cause = _("This amount cannot be paid in %(currency)s.") % {"currency": currency}
             raise Invalid([_problem(number, self.headings["amount"].text, row[self.headings["amount"].place], cause)])
         return values
 
@@ -147,8 +148,16 @@ def read(file: IO[bytes], name: str, document: PolicyDocument, *, date_order: st
         long = [each for each in found if len(each.get(column) or "") > cells.EXCEL_DIGITS and each[column].isdecimal()]
         if cells.look_rounded([each[column] for each in long]):
             problems.append(_problem(long[0]["row"], headings[column].text, long[0][column], cells.rounded()))
+    unnamed = [each["row"] for each in found if "currency" not in each]
+    if unnamed and any(each.get("currency", document.currency) != document.currency for each in found):
+        cause = _("Other rows name their currency, so this one must too.")
+        problems.append(_problem(unnamed[0], COLUMNS["currency"].heading, "", cause))
     if problems:
         raise Invalid(problems)
     if not found:
         raise _refuse(_("The file has headings but no refunds."))
-    return Read(deriving.refunds(found), [text for text in texts if text and not named(text)[0]])
+    # A column that is empty in every row, as in a half-filled template, is one that the file lacks.
+    blank = dict.fromkeys(set().union(*found)) | {"currency": document.currency}
+    return Read(
+        deriving.refunds([blank | each for each in found]), [text for text in texts if text and not named(text)[0]]
+    )

@@ -57,6 +57,8 @@ def test_the_same_refund_however_it_was_saved(text, options):
         ("2025-03-22,A,$5", "does not name one currency"),
         ("2025-03-22,2.02503E+17,5", "“2.02503E+17”: A spreadsheet has rounded"),
         ("2025-03-22,202503221234567000,5", "A spreadsheet has rounded"),
+        ("2025-03-22,202 503 221 234 567 000,5", "A spreadsheet has rounded"),
+        ("2025-03-22,A,5 USD\n2025-03-22,B,5", "Row 3, Currency"),
         (",Total,5", "If the row is a total"),
         ("", "no refunds"),
     ],
@@ -96,7 +98,7 @@ def test_past_refunds_meet_daily_limits_and_duplicates_in_order_of_time(shop):
 
 def test_the_page_says_which_column_would_settle_what_cannot_be_told(shop):
     policy, signer = draft(shop, refund_auto_max="300"), shop.staff("business")
-    file = SimpleUploadedFile("past.csv", (HEADINGS + "2025-03-22,A,50\n2025-03-22,B,400").encode())
+    file = SimpleUploadedFile("past.csv", columns.template() + b"2025-03-22,A,50\n2025-03-22,B,400")
 
     signer.post(address(policy, "backtest_file"), {"file": file})
 
