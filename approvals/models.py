@@ -2,6 +2,17 @@ from approvals.backtest.models import Backtest
 from approvals.decisions.models import DecisionRecord
 from approvals.limits.models import DailyTotal, Request, Subject
 from approvals.policy.models import Policy, Signature
-from approvals.reviews.models import Answer, Review
+from approvals.reviews.models import Answer, ApprovedAmount, Review
 
-__all__ = ["Answer", "Backtest", "DailyTotal", "DecisionRecord", "Policy", "Request", "Review", "Signature", "Subject"]
+__all__ = [
+    "Answer",
+    "ApprovedAmount",
+    "Backtest",
+    "DailyTotal",
+    "DecisionRecord",
+    "Policy",
+    "Request",
+    "Review",
+    "Signature",
+    "Subject",
+]

@@ -19,8 +19,6 @@ from core.console.forms import ActionForm
 from core.console.lists import page_of
 from core.identity.models import User
 
-IN_THE_CARD = ("backtest", "backtest_file", "start_shadow", "stop_shadow")
-
 
 def _is_draft(policy: Policy, user: User) -> bool:
     return policy.state == PolicyState.DRAFT
@@ -46,12 +44,6 @@ class Backtesting(ConsoleAdmin):
             "shadow_result": shadow and presenting.result(shadow),
         }
 
-    def render(self, request: HttpRequest, template: str, subject: Any, context: Context) -> HttpResponse:
-        """The backtest's buttons stand beside its figures, and not at the top of the page."""
-        offers = dict(context.get("offers", {}))
-        own = {name: offers.pop(name) for name in IN_THE_CARD if name in offers}
-        return super().render(request, template, subject, context | {"offers": offers, "backtest_offers": own})
-
     def backtest_template(self, request: HttpRequest, subject: None) -> HttpResponse:
         headers = {"Content-Disposition": 'attachment; filename="past-refunds.csv"'}
         return HttpResponse(columns.template(), "text/csv; charset=utf-8", headers=headers)
@@ -74,13 +66,22 @@ class Backtesting(ConsoleAdmin):
             context |= {"page": page, "cases": cases, "tabs": tabs, "chosen": chosen}
         return self.render(request, "approvals/backtest/cases.html", policy, context)
 
-    @action(gettext_lazy("Backtest another period"), DRAFT, form=PeriodForm, when=_is_draft, own_page=True)
+    @action(
+        gettext_lazy("Backtest another period"), DRAFT, form=PeriodForm, when=_is_draft, own_page=True, beside_part=True
+    )
     def backtest(self, form: PeriodForm) -> Done:
         since, until = form.period()
         starting.over_a_period(form.subject, since=since, until=until, threshold=form.threshold, by=form.user)
         return Done(_("The backtest has started."))
 
-    @action(gettext_lazy("Backtest past refunds from a file"), DRAFT, form=HistoryForm, when=_is_draft, own_page=True)
+    @action(
+        gettext_lazy("Backtest past refunds from a file"),
+        DRAFT,
+        form=HistoryForm,
+        when=_is_draft,
+        own_page=True,
+        beside_part=True,
+    )
     def backtest_file(self, form: HistoryForm) -> Done:
         file, options = form.cleaned_data["file"], {k: form.cleaned_data[k] for k in ("date_order", "decimal_mark")}
         refunds, ignored = reading.read(file, file.name, form.subject.document, **options)
@@ -90,12 +91,17 @@ class Backtesting(ConsoleAdmin):
             message += " " + _("These columns were not used: %(columns)s.") % {"columns": _(", ").join(ignored[:30])}
         return Done(message)
 
-    @action(gettext_lazy("Start shadow mode"), DRAFT, when=_can_be_shadowed)
+    @action(gettext_lazy("Start shadow mode"), DRAFT, when=_can_be_shadowed, beside_part=True)
     def start_shadow(self, form: ActionForm) -> Done:
         starting.start_shadow(form.subject, by=form.user)
         return Done(_("Shadow mode is on. It changes nothing for any customer."))
 
-    @action(gettext_lazy("Stop shadow mode"), DRAFT, when=lambda policy, user: starting.is_shadowed(policy))
+    @action(
+        gettext_lazy("Stop shadow mode"),
+        DRAFT,
+        when=lambda policy, user: starting.is_shadowed(policy),
+        beside_part=True,
+    )
     def stop_shadow(self, form: ActionForm) -> Done:
         starting.stop_shadow(form.subject, by=form.user)
         return Done(_("Shadow mode is off."))

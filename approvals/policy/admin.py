@@ -69,11 +69,13 @@ class PolicyAdmin(Editing, Backtesting, Paperwork, Telling):
         page = page_of(request, policies)
         return {
             "page": page,
-            "rows": [(each, list(filter(signing.counts, each.signatures.all()))) for each in page.rows],
+            "rows": [
+                (each, list(filter(signing.counts, each.signatures.all()))) for each in progress.listed(page.rows)
+            ],
             "current": in_force(),
             "open": [
                 (each, terms.next_step(each, request.user))
-                for each in policies.filter(state__in=[PolicyState.SUBMITTED, *LIVE])
+                for each in progress.listed(policies.filter(state__in=[PolicyState.SUBMITTED, *LIVE]))
                 if not progress.obstacle(each, calendar)
             ],
         }

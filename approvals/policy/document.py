@@ -136,12 +136,14 @@ class PolicyDocument(BaseModel):
         signed: dict[Any, str] = self.wording.get(rule_id if rule_id and rule_id in invariants.IDS else GENERAL, {})
         return signed.get(language)
 
-    def hard_maximum(self, tool: str, field: str) -> Decimal | None:
-        """The value above which a request is denied. A schema has one maximum, so it is the highest currency's."""
+    def hard_maximum_in(self, currency: str, tool: str, field: str) -> Decimal | None:
+        """The value above which a request in this currency is denied."""
         denying = (rule for rule in self.rules.get(tool, ()) if rule.otherwise == "deny" and not rule.when)
         names = {rule.at_most for rule in denying if rule.field == field}
-        each_currency = (
-            [Decimal(str(limit)) for name, limit in thresholds.items() if name in names]
-            for thresholds in (self.thresholds, *self.other_currencies.values())
-        )
-        return max((min(limits) for limits in each_currency if limits), default=None)
+        own = self.thresholds if currency == self.currency else self.other_currencies[currency]
+        return min((Decimal(str(limit)) for name, limit in own.items() if name in names), default=None)
+
+    def hard_maximum(self, tool: str, field: str) -> Decimal | None:
+        """A schema has one maximum, so it is the highest currency's."""
+        limits = (self.hard_maximum_in(each, tool, field) for each in (self.currency, *self.other_currencies))
+        return max((limit for limit in limits if limit is not None), default=None)

@@ -1,5 +1,6 @@
 """Where a version stands on its way into force, and who can move it on."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -24,6 +25,13 @@ def loaded() -> QuerySet[Policy]:
     """With states that are true now, even if no worker runs."""
     schedule.catch_up()
     return Policy.objects.select_related("created_by").prefetch_related("signatures__signer").order_by("-number")
+
+
+def listed(policies: Iterable[Policy]) -> list[Policy]:
+    """With the roles of all their signers read at once, since a signature counts only while its signer has one."""
+    policies = list(policies)
+    roles.load([signature.signer for policy in policies for signature in policy.signatures.all()])
+    return policies
 
 
 def is_overtaken(policy: Policy) -> bool:
@@ -56,7 +64,7 @@ def waiting_for(user: User) -> list[Policy]:
     policies, calendar = loaded(), schedule.calendar()
     return [
         policy
-        for policy in policies.filter(state__in=PENDING, base=calendar.standing)
+        for policy in listed(policies.filter(state__in=PENDING, base=calendar.standing))
         if (any(lacks(policy, each, user) for each in Capacity) and not obstacle(policy, calendar))
         or (policy.state == PolicyState.DRAFT and policy.created_by_id == user.pk)
     ]

@@ -141,9 +141,11 @@ def set_dates(policy: Policy, *, starts_at: datetime | None, ends_at: datetime |
 
 
 @transaction.atomic
-def submit(policy: Policy, *, by: User, replacing: Collection[int] = (), without_backtest: bool = True) -> None:
-    """Fixes the terms. `replacing` names the scheduled or temporary versions that the person agrees to stop, and
-    `without_backtest` says whether they accept a first policy that had nothing to be tried on."""
+def submit(policy: Policy, *, by: User, replacing: Collection[int] = (), without_backtest: bool = False) -> None:
+    """Fixes the terms. `replacing` names the scheduled or temporary versions that the person agrees to stop.
+
+    A first policy whose backtest had nothing to replay is refused, unless `without_backtest` gives the person's
+    acknowledgement of that, which is then signed with the terms. It never skips a backtest."""
     # The backtest listens to this module, and so cannot be imported before it.
     from approvals.backtest import summary
 

@@ -50,6 +50,8 @@ def next_step(policy: Policy, user: User) -> str:
         case PolicyState.DRAFT:
             return _("This draft changes nothing yet. Check the changes and the backtest, then submit it.")
         case PolicyState.SUBMITTED if any(progress.lacks(policy, each, user) for each in Capacity):
+            if policy.created_by_id == user.pk:
+                return _("This version waits for your signature. Read the changes and the backtest, then sign.")
             return _("This version waits for your signature. Read the changes and the backtest, then sign or decline.")
         case PolicyState.SUBMITTED:
             lacking = _(", ").join(str(each.label) for each, given in progress.signatures(policy) if not given)

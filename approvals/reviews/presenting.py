@@ -70,7 +70,7 @@ def _compared(comparison: Comparison, write: Write) -> tuple[str, str, str]:
     return label, actual, required
 
 
-def _row(check: Check, write: Write) -> CheckRow:
+def check_row(check: Check, write: Write) -> CheckRow:
     # Where a rule's `when` settled the matter, that is the comparison worth showing.
     deciding = [each for each in check.when if not each.holds] or check.comparisons
     compared = [_compared(each, write) for each in deciding]
@@ -80,7 +80,7 @@ def _row(check: Check, write: Write) -> CheckRow:
 
 
 def checks(decision: Decision) -> list[CheckRow]:
-    rows = (_row(check, write) for write, ruling in decision.each() for check in ruling.checks)
+    rows = (check_row(check, write) for write, ruling in decision.each() for check in ruling.checks)
     return sorted(rows, key=lambda row: FAILURES_FIRST.index(row.state))
 
 
@@ -88,7 +88,7 @@ def cause(decision: Decision) -> str:
     """A heading for all the reviews that the same rule stopped."""
     for write, ruling in decision.each():
         for check in ruling.failed:
-            label, _actual, required = _row(check, write).comparisons[0]
+            label, _actual, required = check_row(check, write).comparisons[0]
             return _("%(label)s (required: %(required)s)") % {"label": label, "required": required}
     return critic(decision) if decision.critic else _("Edited by a supervisor")
 

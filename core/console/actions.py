@@ -38,6 +38,8 @@ class Action:
     on_list: bool = False
     own_page: bool = False
     """For a form too long for a dialog."""
+    beside_part: bool = False
+    """Its button stands beside the part that it is about, and not in the page's header."""
     key: str = ""
     tone: Literal["plain", "primary", "danger"] = "plain"
 

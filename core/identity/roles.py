@@ -1,5 +1,7 @@
 """Staff roles are groups. Each app says in `role_permissions` which of its permissions a role has."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from django.apps import apps
@@ -29,13 +31,22 @@ def install(using: str, **_: Any) -> None:
         Group.objects.get_or_create(name=role)[0].permissions.set(permissions)
 
 
+def load(users: Sequence[Any]) -> None:
+    """Reads what `granted` needs for them all, in one query."""
+    rows = Permission.objects.filter(group__user__in={user.pk for user in users})
+    found = defaultdict(set)
+    for pk, app, codename in rows.values_list("group__user", "content_type__app_label", "codename"):
+        found[pk].add(f"{app}.{codename}")
+    for user in users:
+        user.role_permissions = found[user.pk]
+
+
 def granted(user: Any) -> set[str]:
     """The permissions of the person's roles. Being a superuser grants nothing here."""
     if not (user.is_active and user.is_staff):
         return set()
     if not hasattr(user, "role_permissions"):
-        rows = Permission.objects.filter(group__user=user).values_list("content_type__app_label", "codename")
-        user.role_permissions = {f"{app}.{codename}" for app, codename in rows}
+        load([user])
     return user.role_permissions
 
 

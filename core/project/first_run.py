@@ -3,6 +3,8 @@
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from approvals.policy import starter
+from approvals.policy.models import Policy
 from core.identity import first_people
 from core.identity.models import ServiceKey
 from core.management import base, data_folder
@@ -27,3 +29,9 @@ def prepare_database() -> None:
         data_folder.keep_secret()
     startup.require_own_secret()
     call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def draft_first_policy() -> None:
+    """Unless one was imported before there were people."""
+    if not Policy.objects.exists():
+        starter.draft(by=None)

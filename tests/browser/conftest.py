@@ -18,9 +18,15 @@ def browser():
 
 
 @pytest.fixture
-def sign_in(browser, own_demo):
+def history():
+    """Whether the demo starts with its month of past requests."""
+    return False
+
+
+@pytest.fixture
+def sign_in(browser, own_demo, history):
     """Starts the demo, and gives a person's page. A console error or a request to another host fails the test."""
-    own_demo.start()
+    own_demo.start(history=history)
     faults = []
 
     def sign_in(name, **options):

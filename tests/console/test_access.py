@@ -1,10 +1,15 @@
 """Who may see and do what."""
 
+from hashlib import sha256
+from urllib.parse import urlencode
+
 import pytest
 from django.contrib import admin
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
+from approvals.policy import scans
 from approvals.policy.models import Policy
 from core.audit.models import AuditEvent
 from core.identity.models import ServiceKey, User
@@ -22,11 +27,32 @@ SEES = {
 }
 SIGNERS = {"business", "legal"}
 ASSIGNING = ("claim", "release", "reassign")
+DRAFTING = (
+    *("start", "upload", "edit", "upload_list", "edit_currency", "remove_currency", "edit_labels", "edit_wording"),
+    *("edit_rule", "remove_rule", "add_example", "remove_example"),
+)
+BACKTESTING = ("backtest", "backtest_file", "start_shadow", "stop_shadow")
+STEERING = ("submit", "withdraw", "decline", "set_dates", "revert", "call_off", "attach_scan", "read_notices")
+READING = (
+    *("changelist", "change", "history", "export", "xlsx", "csv"),
+    *("try", "sheet", "scan", "backtest_cases", "backtest_template"),
+)
+SCAN = b"%PDF-1.7 signed"
+EXAMPLE = {"name": "Large", "tool": "create_refund", "facts": {"amount": "9000.00"}, "outcome": "deny"}
+PARTS = {
+    "upload_list": {"list": "blocked_biz_types"},
+    "remove_currency": {"currency": "USD"},
+    "edit_rule": {"tool": "create_refund"},
+    "remove_rule": {"tool": "create_refund", "rule": "within_auto_limit"},
+    "add_example": {"tool": "create_refund"},
+    "remove_example": {"example": "Large"},
+    "scan": {"sha256": sha256(SCAN).hexdigest()},
+}
 DOES = {
     "review": {
         name: {"supervisor"} for name in ("claim_next", "claim", "release", "reassign", "approve", "edit", "reject")
     },
-    "policy": dict.fromkeys(("upload", "edit", "submit", "withdraw", "decline"), SIGNERS)
+    "policy": dict.fromkeys((*DRAFTING, *BACKTESTING, *STEERING), SIGNERS)
     | {"sign_for_business": {"business"}, "sign_for_legal": {"legal"}},
     "task": {name: {"supervisor"} for name in ("cancel", "settle", "roll_back")}
     | {"try_again": {"supervisor", "operator"}},
@@ -46,6 +72,9 @@ DOES = {
 def routes(shop):
     """Every named route of every admin: its model, name and address."""
     _, task = waiting(shop)
+    parts = {"other_currencies": {"USD": {"refund_auto_max": "30.00"}}, "examples": [EXAMPLE]}
+    policy = shop.submit(whole=shop.changed() | parts)
+    scans.attach(policy, SimpleUploadedFile("sheet.pdf", SCAN), by=User.objects.get(username="legal"))
     pks = {
         "review": task["review_id"],
         "task": task["id"],
@@ -54,7 +83,7 @@ def routes(shop):
         "difference": (found := difference(shop)).pk,
         "register": found.period_id,
         "audit": AuditEvent.objects.filter(chain=f"task:{task['id']}").earliest("number").pk,
-        "policy": shop.submit(refund_auto_max="250.00").pk,
+        "policy": policy.pk,
         "person": User.objects.get(username="legal").pk,
         "key": ServiceKey.objects.get().pk,
     }
@@ -65,7 +94,8 @@ def routes(shop):
         for route in filter(lambda route: route.name, each.get_urls()):
             name = route.name.removeprefix(f"{prefix}_")
             pk = pks[word] if "<pk>" in str(route.pattern) else None
-            found.append((word, name, url(word, Effect.objects.get().key if name == "dossier" else pk, name)))
+            address = url(word, Effect.objects.get().key if name == "dossier" else pk, name)
+            found.append((word, name, f"{address}?{urlencode(PARTS[name])}" if name in PARTS else address))
     return found
 
 
@@ -77,7 +107,7 @@ def test_each_person_reaches_only_the_pages_and_actions_of_their_role(shop, who)
     menu = {item["link"] for section in staff.get("/admin/").context["sidebar_navigation"] for item in section["items"]}
     assert menu == {"/admin/", *map(url, SEES[who])}
     for model, name, address in routes(shop):
-        if name in ("changelist", "change", "history", "export", "xlsx", "csv"):
+        if name in READING:
             page = staff.get(address)
             assert page.status_code == (200 if model in SEES[who] else 403), address
             assert all(who in DOES[model][offer] for offer in (page.context and page.context.get("offers")) or ())
@@ -85,7 +115,8 @@ def test_each_person_reaches_only_the_pages_and_actions_of_their_role(shop, who)
         elif name == "dossier":
             assert staff.get(address).status_code == (200 if who in DOES[model][name] else 403), address
         else:
-            assert staff.post(address).status_code in ((200, 302) if who in DOES[model][name] else (403,)), address
+            posted = staff.post(address, PARTS.get(name))
+            assert posted.status_code in ((200, 302) if who in DOES[model][name] else (403,)), address
 
 
 def test_nobody_is_sent_to_sign_in(shop):

@@ -2,10 +2,13 @@
 
 from zoneinfo import ZoneInfo
 
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from approvals.policy import signing
 from approvals.policy.current import in_force
+from approvals.policy.lint import lint
 from core.identity.models import ServiceKey
 from integrations.services import backends
 from tests.console.pages import (
@@ -70,6 +73,41 @@ def test_markup_stays_text(shop):
         assert "<img src=x" not in page.text and "&lt;img src=x" in page.text, page.request["PATH_INFO"]
 
 
+def test_markup_in_a_policy_stays_text(shop):
+    staff = newcomer(shop, "everyone", *ROLES, first_name=MARKUP)
+    waiting(shop, "300.00", order_id=f"O{MARKUP}")
+    data = shop.changed(refund_auto_max="400.00", blocked_biz_types=[MARKUP])
+    texts = {"en": MARKUP, "zh-hans": MARKUP}
+    example = {"name": MARKUP, "tool": "create_refund", "facts": {"amount": "9000.00"}, "outcome": "deny"}
+    data |= {"labels": dict.fromkeys(data["thresholds"], texts), "wording": {"general": texts}, "examples": [example]}
+    data |= {"other_currencies": {"USD": {"refund_auto_max": "30.00"}}}
+    policy = signing.draft(lint(data), note=MARKUP, by=staff.user)
+    shop.settle()
+    rule = {"tool": "create_refund", "rule": "within_auto_limit"}
+    queries = dict.fromkeys(("change", "edit", "edit_labels", "edit_wording", "backtest", "backtest_cases")) | {
+        "upload_list": {"list": "blocked_biz_types"},
+        "edit_currency": {"currency": "USD"},
+        "remove_currency": {"currency": "USD"},
+        "edit_rule": rule,
+        "remove_rule": rule,
+        "add_example": {"tool": "create_refund", "name": MARKUP},
+        "remove_example": {"example": MARKUP},
+        "try": {"tried": "1", "fact_amount": "1.00", "fact_biz_type_code": MARKUP},
+    }
+    pages = [staff.get(url("policy", policy.pk, name), query) for name, query in queries.items()]
+    refunds = f"Refund date,Order number,Refund amount,x{MARKUP}\n2026-01-05,O{MARKUP},500.00,x\n"
+    pages += [
+        act(staff, "policy", policy.pk, "backtest_file", file=SimpleUploadedFile("past.csv", refunds.encode())),
+        act(staff, "policy", policy.pk, "set_dates", starts_at=MARKUP),
+    ]
+    shop.settle()
+    pages += [act(staff, "policy", policy.pk, "submit"), act(staff, "policy", policy.pk, "decline", reason=MARKUP)]
+    pages += [staff.get(url("policy")), shop.staff("legal").get("/admin/")]
+    for page in pages:
+        body = page.text[page.text.index("<main") :]
+        assert "<img src=x" not in page.text and "&lt;img src=x" in body, page.request["PATH_INFO"]
+
+
 def test_lists_take_the_same_number_of_queries_however_long_they_are(shop):
     staff = newcomer(shop, "everyone", *ROLES, is_superuser=True)
     addresses = ["/admin/", *map(url, MODELS), *(f"{url('review')}?{query}" for query in ("tab=decided", "by=cause"))]
@@ -87,7 +125,7 @@ def test_lists_take_the_same_number_of_queries_however_long_they_are(shop):
         for switch in ("pause", "resume"):
             act(other, "pause", None, switch, tool="*", reason=name)
         policy = shop.submit(refund_window_days=len(name) + 10)
-        act(other, "policy", policy.pk, "sign_for_business", password="a long password", digest=policy.digest)
+        act(other, "policy", policy.pk, "sign_for_business", password="a long password", digest=policy.signing_digest)
         act(staff, "key", None, "create", name=name, scopes=["read"])
 
     def queries(address):

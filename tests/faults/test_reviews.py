@@ -242,7 +242,7 @@ def test_r6_the_last_two_approvals_arrive_together(shop):
 def test_r6_the_last_two_signatures_arrive_together(shop):
     def signature(policy, capacity):
         signer, own_copy = User.objects.get(username=capacity), Policy.objects.get(pk=policy.pk)
-        return lambda: signing.sign(own_copy, capacity=capacity, digest=policy.digest, by=signer)
+        return lambda: signing.sign(own_copy, capacity=capacity, digest=policy.signing_digest, by=signer)
 
     for limit in range(301, 306):
         policy = shop.submit(refund_auto_max=str(limit))
@@ -287,4 +287,4 @@ def test_a_superuser_is_neither_approver_nor_signer(shop, task):
     assert shop.staff("root").decide(task, digest=shop.staff().review(task)["digest"]).status_code == 403
     policy = shop.submit(refund_auto_max="400.00")
     with pytest.raises(Forbidden):
-        signing.sign(policy, capacity="legal", digest=policy.digest, by=root)
+        signing.sign(policy, capacity="legal", digest=policy.signing_digest, by=root)

@@ -18,9 +18,9 @@ from approvals.policy import files, signing
 from workflows.demo.cast import POLICY_FILE
 people = {person.username: person for person in User.objects.all()}
 policy = signing.draft(files.read(POLICY_FILE.read_bytes()), by=None)
-signing.submit(policy, by=people["business"])
+signing.submit(policy, without_backtest=True, by=people["business"])
 for capacity in ("business", "legal"):
-    signing.sign(policy, capacity=capacity, digest=policy.digest, by=people[capacity])
+    signing.sign(policy, capacity=capacity, digest=policy.signing_digest, by=people[capacity])
 """
 
 

@@ -8,6 +8,8 @@ import pytest
 from django.contrib.auth import authenticate
 from django.core.management import CommandError, call_command
 
+from approvals.policy import starter
+from approvals.policy.models import Policy
 from core.identity import keys
 from core.identity.models import User
 from tests.production.installation import Installation, terminated
@@ -48,7 +50,8 @@ def test_it_shows_working_secrets_once_and_says_what_comes_next(empty):
     assert (root.is_superuser, root.groups.count(), desk.is_superuser) == (True, 0, False)
     assert sorted(desk.groups.values_list("name", flat=True)) == ["operator", "supervisor"]
     assert keys.identify(lines["Service"][2]).actor.endswith(":agent")
-    assert "countersign policy import" in shown
+    assert "a signer opens the draft" in shown and "countersign policy import" in shown
+    assert [(each.state, each.digest) for each in Policy.objects.all()] == [("draft", starter.document().digest)]
 
     with pytest.raises(CommandError, match="already set up"):
         said("setup", "--admin", "another")

@@ -48,7 +48,7 @@ def assemble(note: str = "The demo's first policy.") -> dict[str, Any]:
     if not Policy.objects.exists():
         business = people[Role.BUSINESS]
         policy = signing.draft(files.read(POLICY_FILE.read_bytes()), note=note, by=business)
-        signing.submit(policy, by=business)
+        signing.submit(policy, without_backtest=True, by=business)
         for capacity in Capacity.values:
             signing.sign(policy, capacity=capacity, digest=policy.signing_digest, by=people[capacity])
     return {

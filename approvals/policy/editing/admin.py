@@ -14,23 +14,11 @@ from approvals.policy.editing.rules import RemoveRuleForm, RuleForm
 from approvals.policy.editing.trying import ExampleForm, RemoveExampleForm, TryForm
 from approvals.policy.models import LIVE, PENDING, Policy
 from approvals.policy.signing import DRAFT
-from core.console.actions import Done, Offer, action
+from core.console.actions import Done, action
 from core.console.base import ConsoleAdmin, Context
 from core.console.forms import ActionForm
 from core.identity import roles
 from tools import registry
-
-BESIDE_THEIR_PART = (
-    forms.ListForm,
-    forms.CurrencyForm,
-    forms.RemoveCurrencyForm,
-    forms.LabelsForm,
-    forms.WordingForm,
-    RuleForm,
-    RemoveRuleForm,
-    ExampleForm,
-    RemoveExampleForm,
-)
 
 
 def _changing(form: type[ChangeForm]) -> dict[str, Any]:
@@ -48,10 +36,6 @@ def _has_nothing_to_start_from(subject: None, user: Any) -> bool:
 class Editing(ConsoleAdmin):
     def get_urls(self) -> list[URLPattern]:
         return [self.route("<pk>/try/", "try", self.try_request), *super().get_urls()]
-
-    def _offers(self, request: Any, subject: Any, failed: Offer | None = None) -> dict[str, Offer]:
-        offers = super()._offers(request, subject, failed)
-        return {name: offer for name, offer in offers.items() if offer.action.form not in BESIDE_THEIR_PART}
 
     def content(self, request: HttpRequest, policy: Policy, other: Policy | None) -> Context:
         document = policy.document
@@ -103,39 +87,39 @@ class Editing(ConsoleAdmin):
     def edit(self, form: ChangeForm) -> Done:
         return self._changed(form)
 
-    @action(gettext_lazy("Upload a list"), **_changing(forms.ListForm))
+    @action(gettext_lazy("Upload a list"), beside_part=True, **_changing(forms.ListForm))
     def upload_list(self, form: ChangeForm) -> Done:
         return self._changed(form)
 
-    @action(gettext_lazy("Limits in another currency"), **_changing(forms.CurrencyForm))
+    @action(gettext_lazy("Limits in another currency"), beside_part=True, **_changing(forms.CurrencyForm))
     def edit_currency(self, form: ChangeForm) -> Done:
         return self._changed(form)
 
-    @action(gettext_lazy("Remove a currency"), **_changing(forms.RemoveCurrencyForm))
+    @action(gettext_lazy("Remove a currency"), beside_part=True, **_changing(forms.RemoveCurrencyForm))
     def remove_currency(self, form: ChangeForm) -> Done:
         return self._changed(form)
 
-    @action(gettext_lazy("Edit labels"), **_changing(forms.LabelsForm))
+    @action(gettext_lazy("Edit labels"), beside_part=True, **_changing(forms.LabelsForm))
     def edit_labels(self, form: ChangeForm) -> Done:
         return self._changed(form)
 
-    @action(gettext_lazy("Edit what a denied customer is told"), **_changing(forms.WordingForm))
+    @action(gettext_lazy("Edit what a denied customer is told"), beside_part=True, **_changing(forms.WordingForm))
     def edit_wording(self, form: ChangeForm) -> Done:
         return self._changed(form)
 
-    @action(gettext_lazy("Edit a rule"), **_changing(RuleForm))
+    @action(gettext_lazy("Edit a rule"), beside_part=True, **_changing(RuleForm))
     def edit_rule(self, form: ChangeForm) -> Done:
         return self._changed(form)
 
-    @action(gettext_lazy("Remove a rule"), **_changing(RemoveRuleForm))
+    @action(gettext_lazy("Remove a rule"), beside_part=True, **_changing(RemoveRuleForm))
     def remove_rule(self, form: ChangeForm) -> Done:
         return self._changed(form)
 
-    @action(gettext_lazy("Add an example"), **_changing(ExampleForm))
+    @action(gettext_lazy("Add an example"), beside_part=True, **_changing(ExampleForm))
     def add_example(self, form: ChangeForm) -> Done:
         return self._changed(form)
 
-    @action(gettext_lazy("Remove an example"), **_changing(RemoveExampleForm))
+    @action(gettext_lazy("Remove an example"), beside_part=True, **_changing(RemoveExampleForm))
     def remove_example(self, form: ChangeForm) -> Done:
         return self._changed(form)
 

@@ -12,7 +12,7 @@ from approvals.policy.document import PolicyDocument
 from approvals.policy.editing.drafts import ChangeForm, Data
 from approvals.policy.editing.fields import CurrencyField, ValueField, unit
 from approvals.policy.values import read_fact
-from approvals.reviews.presenting import FAILURES_FIRST, _row
+from approvals.reviews.presenting import FAILURES_FIRST, check_row
 from approvals.rules import wording
 from approvals.rules.fields import DAILY_TOTALS, open_fields_of
 from approvals.rules.rows import Outcome
@@ -69,7 +69,7 @@ class TryForm(forms.Form):
     def result(self) -> dict[str, Any]:
         currency = self.cleaned_data.get("currency")
         trial = examples.run(self.policy, self.tool, facts_in(self.cleaned_data), currency)
-        rows = (_row(check, trial.write) for check in trial.checks)
+        rows = (check_row(check, trial.write) for check in trial.checks)
         return {
             "outcome": trial.outcome,
             "choice": f"{trial.outcome}:{trial.approvers}",

@@ -4,6 +4,7 @@ from getpass import getpass
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
+from django.db import transaction
 
 from core.identity import first_people
 from core.identity.first_people import Newcomer
@@ -21,8 +22,9 @@ Countersign is set up. Keep what follows: it is not shown again.
 Next:
 
   1. Start it: countersign serve (and, with a BROKER_URL, countersign worker)
-  2. Make a draft policy: countersign policy import thresholds.yaml
-  3. In the admin, submit the draft. A business signer and a legal signer, two different people, then sign it.
+  2. In the admin, under Policies, a signer opens the draft and checks its currency, time zone and limits.
+     To use a file of your own instead: countersign policy import thresholds.yaml
+  3. The signer submits it. A business signer and a legal signer, two different people, then sign it.
      Sign in as {administrator} to add people. Nothing is written until a policy is in force."""
 
 
@@ -43,7 +45,7 @@ def _asked(person: Newcomer) -> Newcomer:
 
 
 class Command(base.Command):
-    help = "Prepare an empty database, and create the first people and service key. It runs once."
+    help = "Prepare an empty database, and create the first people, service key and draft policy. It runs once."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -61,7 +63,10 @@ class Command(base.Command):
         first_run.prepare_database()
         if ask_passwords:
             everyone = list(map(_asked, everyone))
-        service_key = first_people.create(everyone[0], everyone[1:], key_name=key_name)
+        # Together, or a failure would leave people whose secrets were never shown.
+        with transaction.atomic():
+            service_key = first_people.create(everyone[0], everyone[1:], key_name=key_name)
+            first_run.draft_first_policy()
         if ask_passwords:
             everyone = [each._replace(password="") for each in everyone]
         if options["as_json"]:
