@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test chaos benchmark-backtest lint
+.PHONY: demo test chaos benchmark-backtest lint messages
 
 demo: .venv/.run
 	@$(BIN)/countersign demo $(ARGS)
@@ -20,6 +20,17 @@ lint: .venv/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs GNU gettext. Run it, fill in each empty msgstr, and run it again.
+messages: PO := core/locale/zh_Hans/LC_MESSAGES/django.po
+messages: | $(BIN)/python
+	$(BIN)/python -c "from django.conf import settings; from django.core import management; \
+		settings.configure(LOCALE_PATHS=['core/locale']); management.execute_from_command_line()" \
+		makemessages --locale zh_Hans --no-location --no-obsolete --no-wrap \
+		--ignore tests --ignore migrations --ignore config --ignore countersign-data
+	sed '/^"POT-Creation-Date:/d' $(PO) | msgattrib --clear-fuzzy --empty --clear-previous --no-wrap -o $(PO).new
+	mv $(PO).new $(PO)
+	msgfmt --check-format --statistics -o $(PO:.po=.mo) $(PO)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
