@@ -81,7 +81,9 @@ def threshold_names(policy: PolicyDocument) -> list[str]:
 def _threshold(policy: PolicyDocument, name: str, code: str) -> Value:
     given = policy.thresholds_in(code)[name]
     text = wording.value(str(given) if isinstance(given, int) else given, policy.kinds.get(name, "text"), code)
-    return Value(label(name, policy) if code == policy.currency else qualified(label(name, policy), code), text, given)
+    # The same digits in another currency are another limit.
+    exact = f"{given} {code}" if policy.kinds.get(name) == "money" else given
+    return Value(label(name, policy) if code == policy.currency else qualified(label(name, policy), code), text, exact)
 
 
 def values(policy: PolicyDocument) -> dict[str, Value]:

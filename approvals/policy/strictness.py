@@ -72,7 +72,9 @@ def of_threshold(old: PolicyDocument, new: PolicyDocument, name: str, code: str 
     if name not in old.thresholds or name not in new.thresholds:
         # Any other comes and goes with a rule, and the rule bears the mark.
         if name != APPROVER_DAILY_MAX:
-            return NEUTRAL
+            added = {each for each in new.thresholds.keys() - old.thresholds.keys() if new.kinds.get(each) == "money"}
+            # The rule is shown in the main currency, so only this row can say that another is left without a limit.
+            return MIXED if code and name in old.thresholds and added - new.other_currencies[code].keys() else NEUTRAL
         return STRICTER if name in new.thresholds else LOOSER
     kind = new.kinds.get(name)
     if not kind or kind != old.kinds.get(name) or (kind == "money" and old.currency != new.currency):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext
 
 from approvals.decisions.decision import Decision, Ruling
 from approvals.reviews import explaining
@@ -59,7 +59,7 @@ def _verdict(check: Check) -> str:
         return _("Denied")
     if check.result == "unknown":
         return _("Not known")
-    return _("Needs two people") if check.approvers > 1 else _("Failed")
+    return _("Needs two people") if check.approvers > 1 else pgettext("a check", "Failed")
 
 
 def _compared(comparison: Comparison, write: Write) -> tuple[str, str, str]:

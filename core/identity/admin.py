@@ -8,7 +8,7 @@ from django.contrib.auth import update_session_auth_hash
 from django.db.models import F, Q
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext
 
 from core.console import wording
 from core.console.actions import SUPERUSER, Done, action
@@ -49,7 +49,7 @@ def _key(key: Any) -> dict[str, str]:
         _("Name"): key.name,
         _("Starts with"): key.prefix,
         _("What it may do"): _labels(Scope.choices, key.scopes),
-        _("Revoked"): wording.moment(key.revoked_at) if key.revoked_at else _("no"),
+        pgettext("when", "Revoked"): wording.moment(key.revoked_at) if key.revoked_at else _("no"),
     }
 
 
@@ -108,7 +108,7 @@ class ServiceKeyAdmin(ConsoleAdmin):
         return {"page": page, "rows": [(key, _labels(Scope.choices, key.scopes)) for key in page.rows]}
 
     def detail(self, request: HttpRequest, key: ServiceKey) -> Context:
-        return {"values": _key(key) | {_("Created"): wording.moment(key.created_at)}}
+        return {"values": _key(key) | {pgettext("when", "Created"): wording.moment(key.created_at)}}
 
     def versions(self, key: ServiceKey) -> list[tuple[Any, dict[str, str]]]:
         return [(each, _key(each)) for each in key.history.select_related("history_user").order_by("history_id")]

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from core.audit.history import chain_of
 from core.audit.trail import record
@@ -106,7 +107,7 @@ def _standing(month: Month) -> Table:
         yield from ([_("Still open"), text] for text in wording.doubts(month.doubts))
         if at_closing := month.doubts_at_closing:
             yield [_("Closed by"), str(period.closed_by)]
-            yield [_("Closed"), _local(period.closed_at, month.zone)]
+            yield [pgettext("when", "Closed"), _local(period.closed_at, month.zone)]
             yield [_("Note"), period.note]
             yield from ([_("Open at closing"), text] for text in wording.doubts(at_closing))
         yield [_("Exported"), _local(timezone.now(), month.zone)]
@@ -133,7 +134,7 @@ def _differences(month: Month) -> Table:
         _("Vendor's currency"): 18,
         _("Vendor's amount"): 18,
         _("Found"): 20,
-        _("Closed"): 20,
+        pgettext("when", "Closed"): 20,
         _("Closed by"): 16,
         _("Explanation"): 60,
     }

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import gettext_lazy, ngettext, pgettext
 
 from core.console.wording import moment
 from workflows.books import differences
@@ -37,7 +37,7 @@ class Compared(NamedTuple):
 
 
 def side_by_side(difference: Difference) -> list[Compared]:
-    labels = [_("State"), _("Amount"), _("Order"), _("Vendor's reference"), _("Key"), _("Made")]
+    labels = [_("State"), _("Amount"), _("Order"), _("Vendor's reference"), _("Key"), pgettext("when", "Made")]
     left, right = [""] * len(labels), [""] * len(labels)
     if ours := differences.our_side(difference):
         state = str(EffectState(ours.state).label)

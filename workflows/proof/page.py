@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from approvals.reviews import explaining, presenting
 from approvals.rules import wording
@@ -19,7 +19,7 @@ from workflows.proof.dossier import Dossier
 RESULTS = {
     "passed": gettext_lazy("Passed"),
     "not_applicable": gettext_lazy("Does not apply"),
-    "failed": gettext_lazy("Failed"),
+    "failed": pgettext_lazy("a check", "Failed"),
     "unknown": gettext_lazy("Not known"),
 }
 AMONG_THE_RULES = {*EVERY_WRITE, *MONEY_WRITE} - {"left_to_refund"}

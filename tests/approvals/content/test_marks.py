@@ -100,3 +100,18 @@ def test_a_change_and_its_undoing_are_marked(old, new, mark, undone):
     before, after = files.read(DEMO), files.read(DEMO.replace(old, new, 1))
     assert [each[3] for each in presenting.changes(before, after)] == [mark]
     assert [each[3] for each in presenting.changes(after, before)] == [undone]
+
+
+def rows(old, new):
+    return {label: rest for label, *rest in presenting.changes(files.read(old), files.read(new))}
+
+
+def test_another_main_currency_lists_every_amount_that_it_changes():
+    changed = rows(DEMO, DEMO.replace("currency: CNY", "currency: USD"))
+    assert changed["Largest automatic refund"] == ["200.00 CNY", "200.00 USD", "Mixed"]
+
+
+def test_a_currency_that_loses_its_hard_maximum_is_not_neutral():
+    dollars = DEMO + "other_currencies: {USD: {refund_auto_max: 30.00%s}}"
+    changed = rows(dollars % ", refund_hard_max: 700.00", (dollars % "").replace("refund_hard_max", "ceiling"))
+    assert changed["Largest refund of any kind (USD)"] == ["700.00 USD", "", "Mixed"]
