@@ -46,6 +46,8 @@ class Asked(NamedTuple):
     held_by: Callable[[], list[str]]
     neighbours: Callable[[PastWrite], list[Neighbour]]
     review: str | None = None
+    changed: bool = False
+    """A reviewer edited it."""
     objected: bool = False
     fell_through: bool = False
     """It was let through, and then the vendor did not make it."""

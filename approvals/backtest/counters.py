@@ -29,6 +29,13 @@ class Change(NamedTuple):
     forget_at: datetime
 
 
+class Days(NamedTuple):
+    """A request's day in each version's time zone. The base is the last document. With none, the days are the same."""
+
+    draft: date
+    base: date
+
+
 @cache
 def _unit(currency: str) -> Decimal:
     return Decimal(1).scaleb(-exponent(currency))
@@ -57,7 +64,7 @@ class Counters(BaseModel):
     taken: dict[date, dict[str, int]] = {}
     """What the replayed requests really took from each total, by the day on which it was counted."""
     would_take: dict[date, dict[str, list[int]]] = {}
-    """The same under each document, by the draft's own days."""
+    """The same under each document, by that document's own days."""
     changes: dict[str, list[Change]] = {}
 
     def took(self, day: date, write: PastWrite, totals: dict[str, str]) -> None:
@@ -65,7 +72,14 @@ class Counters(BaseModel):
         for key in totals.values():
             taken[key] = taken.get(key, 0) + _minor(write)
 
-    def would(self, day: date, write: PastWrite, totals: dict[str, str], now: tuple[str, ...]) -> None:
+    def would(self, days: Days, write: PastWrite, totals: dict[str, str], now: tuple[str, ...]) -> None:
+        if days.draft == days.base:
+            self._would(days.draft, write, totals, now)
+        else:
+            self._would(days.draft, write, totals, (*now[:-1], ""))
+            self._would(days.base, write, totals, ("",) * (len(now) - 1) + now[-1:])
+
+    def _would(self, day: date, write: PastWrite, totals: dict[str, str], now: tuple[str, ...]) -> None:
         if totals and "allow" in now:
             minor, taken = _minor(write), self.would_take.setdefault(day, {})
             more = [minor if outcome == "allow" else 0 for outcome in now]
@@ -84,18 +98,20 @@ class Counters(BaseModel):
         self.changes = {subject: some for subject, some in kept if some}
 
     def seen_by_each(
-        self, asked: Asked, write: PastWrite, seen: dict[str, Any], totals: dict[str, str], day: date, count: int
+        self, asked: Asked, write: PastWrite, seen: dict[str, Any], totals: dict[str, str], days: Days, count: int
     ) -> dict[str, list[Any]]:
         """The facts that the request would have met under each of `count` documents."""
         varied: dict[str, list[Any]] = {}
         if write["money"]:
             unit = _unit(write["money"]["currency"])
-            taken, would_take = self.taken.get(asked.day, {}), self.would_take.get(day, {})
+            taken, would_take = self.taken.get(asked.day, {}), self.would_take.get(days.draft, {})
             for name, key in totals.items():
                 if seen.get(name):
                     others = Decimal(seen[name]) - unit * taken.get(key, 0)
                     ours = would_take.get(key)
                     varied[name] = [others + unit * minor for minor in ours] if ours else [others] * count
+                    if days.base != days.draft:
+                        varied[name][-1] = others + unit * self.would_take.get(days.base, {}).get(key, [0])[-1]
         if changes := self.changes.get(f"{write['tool']} {write['subject']}"):
             varied |= _on_the_subject(asked, write, seen, changes, count)
         return varied

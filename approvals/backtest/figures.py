@@ -5,10 +5,15 @@ from decimal import Decimal
 from pydantic import BaseModel
 
 from approvals.backtest.asked import Sum
+from approvals.rules.rows import STRICTNESS
 
 UNKNOWN = "unknown"
 # In place of a rule's id or a fact's name, which never start with "!".
 ERASED, CRITIC, NO_TOOL = "!erased", "!critic", "!tool"
+
+
+def is_looser(before: str, now: str) -> bool:
+    return before in STRICTNESS and now in STRICTNESS and STRICTNESS.index(now) < STRICTNESS.index(before)
 
 
 class Tally(BaseModel):
@@ -27,9 +32,11 @@ class Tally(BaseModel):
 
 class Figures(BaseModel):
     moves: dict[str, Tally] = {}
-    """By the outcome then and the outcome under the draft, such as `review:allow`."""
+    """By the outcome under the base, or with no base the real one, and under the draft, such as `review:allow`."""
     rejected: Tally = Tally()
-    """Newly automatic, though a reviewer said no."""
+    """Newly automatic, though a reviewer rejected or changed them."""
+    approvers: dict[str, Tally] = {}
+    """Reviewed under both versions, by whether the draft needs `fewer` or `more` approvers."""
     lacking: dict[str, int] = {}
     values: list[Decimal] = []
     """Of the chart's threshold: the draft's first."""

@@ -33,11 +33,12 @@ class Finding(NamedTuple):
     """The outcome if the other rules all failed."""
     failed: tuple[str, ...] = ()
     lacking: tuple[str, ...] = ()
+    approvers: int = 1
 
 
 def together(findings: Sequence[Finding]) -> Finding:
-    least, most, failed, lacking = zip(*findings, strict=True)
-    return Finding(strictest(least), strictest(most), sum(failed, ()), sum(lacking, ()))
+    least, most, failed, lacking, approvers = zip(*findings, strict=True)
+    return Finding(strictest(least), strictest(most), sum(failed, ()), sum(lacking, ()), max(approvers))
 
 
 class _Test(NamedTuple):
@@ -138,7 +139,7 @@ class Judge:
             undecided = (each for each in (*check.when, *check.comparisons) if each.holds is None)
             lacking = tuple(name for each in undecided for name in (each.field, each.operand) if name in unrecorded)
             if not lacking:
-                found.append(Finding(check.outcome, check.outcome, failed=(check.rule,)))
+                found.append(Finding(check.outcome, check.outcome, failed=(check.rule,), approvers=check.approvers))
             # Only a file lacks an invariant's facts, and a refund that was really paid has met the invariants.
             elif check.rule in otherwise:
                 found.append(Finding("allow", otherwise[check.rule], lacking=tuple(map(str, lacking))))

@@ -55,7 +55,7 @@ class BacktestCase(models.Model):
 
     backtest = models.ForeignKey(Backtest, models.CASCADE, related_name="cases", db_index=False)
     move = models.CharField(max_length=16)
-    """The outcome then and the outcome under the draft, such as `review:allow`."""
+    """A key of `Figures.moves`, such as `review:allow`."""
     at = models.DateTimeField()
     origin = models.UUIDField(null=True)
     row = models.PositiveIntegerField(null=True)

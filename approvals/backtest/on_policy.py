@@ -7,7 +7,7 @@ from django.urls import URLPattern
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from approvals.backtest import presenting, starting, wording
+from approvals.backtest import presenting, starting, summary, wording
 from approvals.backtest.figures import Figures
 from approvals.backtest.forms import HistoryForm, PeriodForm
 from approvals.backtest.history import columns, reading
@@ -56,7 +56,7 @@ class Backtesting(ConsoleAdmin):
             figures, rows = Figures.model_validate(backtest.figures), backtest.cases.order_by("pk")
             tabs = [(code, wording.move(code), tally.requests) for code, tally in wording.moves(figures)]
             if figures.rejected.requests:
-                tabs.append(("rejected", _("Rejected by a reviewer"), figures.rejected.requests))
+                tabs.append(("rejected", _("Rejected or changed by a reviewer"), figures.rejected.requests))
             if chosen == "rejected":
                 rows = rows.filter(rejected=True)
             elif chosen in figures.moves:
@@ -64,6 +64,7 @@ class Backtesting(ConsoleAdmin):
             page = page_of(request, rows)
             cases = presenting.cases(backtest, page.rows, request.user)
             context |= {"page": page, "cases": cases, "tabs": tabs, "chosen": chosen}
+            context["compared"] = summary.compared(summary.of(backtest))
         return self.render(request, "approvals/backtest/cases.html", policy, context)
 
     @action(

@@ -8,13 +8,12 @@ from django.urls import resolve, reverse
 from django.utils.translation import gettext as _
 
 from approvals.backtest import chart, summary, wording
-from approvals.backtest.figures import UNKNOWN, Figures
+from approvals.backtest.figures import UNKNOWN, Figures, is_looser
 from approvals.backtest.models import Backtest, BacktestCase, BacktestState, Source
 from approvals.policy.models import Policy
 from approvals.reviews import origins
 from approvals.reviews.models import Review
 from approvals.rules import invariants
-from approvals.rules.rows import STRICTNESS
 from core.formats.money import Money
 from core.identity import roles
 from core.identity.models import User
@@ -38,7 +37,7 @@ def shown(policy: Policy, *, shadow: bool) -> Backtest | None:
 
 def result(backtest: Backtest) -> dict[str, Any]:
     figures, in_file = Figures.model_validate(backtest.figures), backtest.source == Source.FILE
-    outcomes = []
+    signed, outcomes = summary.of(backtest), []
     for code in wording.ORDER:
         then, now = figures.total(then=code), figures.total(now=code)
         if code != UNKNOWN or now.requests:
@@ -48,19 +47,27 @@ def result(backtest: Backtest) -> dict[str, Any]:
                     "label": wording.outcome(code),
                     "share": wording.percent(now, figures),
                     "lines": [wording.requests(now.requests), *wording.amounts(now)],
-                    "was": "" if in_file or code == UNKNOWN else wording.percent(then, figures),
+                    "was": ""
+                    if (in_file and not signed["base"]) or code == UNKNOWN
+                    else wording.percent(then, figures),
                 }
             )
     return {
         "backtest": backtest,
         "in_file": in_file,
-        "period": summary.period(summary.of(backtest)),
+        "period": summary.period(signed),
+        "base": signed["base"],
+        "compared": summary.compared(signed),
+        "left_out": summary.left_out(signed),
         "requests": figures.total().requests,
         "total": wording.tally(figures.total()),
         "outcomes": outcomes,
         "moves": [
             (code, wording.move(code), f"{tally.requests:,}", wording.amounts(tally))
             for code, tally in wording.moves(figures)
+        ],
+        "approvers": [
+            (label, f"{tally.requests:,}", wording.amounts(tally)) for label, tally in wording.approvers(figures)
         ],
         "rejected": figures.rejected.requests and wording.tally(figures.rejected),
         "lacks": wording.lacks(figures, in_file),
@@ -82,13 +89,13 @@ def _fields_by_rule(policy: Policy) -> dict[tuple[str, str], list[str]]:
 def _why(case: BacktestCase, fields: dict[tuple[str, str], list[str]]) -> str:
     then, now = case.move.split(":")
     names = [name for cause in case.causes.split() for name in fields.get((case.tool, cause), [cause])]
-    words = {"facts": _("; ").join(dict.fromkeys(map(wording.fact, case.causes.split() if now == UNKNOWN else names)))}
+    is_unknown = UNKNOWN in (then, now)
+    words = {"facts": _("; ").join(dict.fromkeys(map(wording.fact, case.causes.split() if is_unknown else names)))}
     if not names:
         return ""
-    if now == UNKNOWN:
+    if is_unknown:
         return _("Not known: %(facts)s") % words
-    is_looser = then != "past" and STRICTNESS.index(now) < STRICTNESS.index(then)
-    return (_("No longer held by: %(facts)s") if is_looser else _("Held by: %(facts)s")) % words
+    return (_("No longer held by: %(facts)s") if is_looser(then, now) else _("Held by: %(facts)s")) % words
 
 
 def _may_open(address: str, user: User) -> bool:

@@ -26,6 +26,8 @@ SELECT d.id, d.at, d.outcome, d.text,
   (SELECT min(e.outcome) FROM approvals_decisionrecord e
    WHERE e.origin = d.origin AND (e.at < d.at OR (e.at = d.at AND e.id < d.id))) AS earlier,
   (SELECT r.state FROM approvals_review r WHERE r.origin = d.origin) AS review,
+  EXISTS (SELECT 1 FROM approvals_review r JOIN approvals_answer a ON a.review_id = r.id
+          WHERE r.origin = d.origin AND a.edited) AS changed,
   (SELECT max(q.state) FROM approvals_request q WHERE q.origin = d.origin AND q.currency <> '') AS request
 FROM approvals_decisionrecord d
 WHERE d.at >= :at AND (d.at > :at OR d.id > :id) AND d.at <= :until ORDER BY d.at, d.id LIMIT {BATCH}
@@ -130,6 +132,7 @@ class Decisions:
             partial(_held_by, row["text"]),
             partial(_neighbours, proposal["origin"], decision["at"]),
             review=row["review"],
+            changed=bool(row["changed"]),
             objected=critic is not None and critic["result"] != "approved",
             fell_through=let_through and row["request"] == "dropped",
             is_repeat=bool(row["earlier"]),

@@ -1,15 +1,17 @@
 """What a backtest found, as it is signed."""
 
+from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
 from approvals.backtest import starting, wording
-from approvals.backtest.figures import UNKNOWN, Figures
+from approvals.backtest.figures import Figures
 from approvals.backtest.models import Backtest, BacktestState, Source
 from approvals.backtest.recorded import Decisions
 from approvals.backtest.turns import seize, take_turn
+from approvals.policy.document import APPROVER_DAILY_MAX, PolicyDocument
 from approvals.policy.models import Policy
 from core.errors import Conflict
 
@@ -17,8 +19,14 @@ SMALL = 2000
 """Up to this many decisions are replayed while the person waits."""
 
 
+def _caps(document: PolicyDocument) -> dict[str, Decimal]:
+    signed = {code: document.thresholds_in(code) for code in (document.currency, *document.other_currencies)}
+    return {code: Decimal(str(each[APPROVER_DAILY_MAX])) for code, each in signed.items() if APPROVER_DAILY_MAX in each}
+
+
 def of(backtest: Backtest) -> dict[str, Any]:
-    zone = backtest.policy.document.time_zone
+    document, base = backtest.policy.document, backtest.policy.base
+    zone = document.time_zone
     since, until = (at and f"{at.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M}" for at in (backtest.since, backtest.until))
     figures = Figures.model_validate(backtest.figures)
     return {
@@ -26,8 +34,10 @@ def of(backtest: Backtest) -> dict[str, Any]:
         "since": since,
         "until": until,
         "time_zone": zone,
+        "base": base.number if base else None,
+        "cap_differs": _caps(document) != (_caps(base.document) if base else {}),
         "requests": figures.total().requests,
-        **figures.model_dump(mode="json", include={"moves", "rejected", "lacking"}),
+        **figures.model_dump(mode="json", include={"moves", "rejected", "approvers", "lacking"}),
     }
 
 
@@ -61,6 +71,17 @@ def period(summary: dict[str, Any]) -> str:
     return _("%(source)s, since %(since)s (%(time_zone)s)") % words
 
 
+def compared(summary: dict[str, Any]) -> str:
+    if summary["base"]:
+        return _("This version against version %(base)d, which it would replace, on the same requests.") % summary
+    return _("This version against what really happened, since it replaces no version.")
+
+
+def left_out(summary: dict[str, Any]) -> str:
+    message = _("This version changes the approvers' daily cap. The effect of that is not backtested.")
+    return message if summary["cap_differs"] else ""
+
+
 def lines(summary: dict[str, Any]) -> list[tuple[str, str]]:
     if not summary:
         return []
@@ -69,13 +90,19 @@ def lines(summary: dict[str, Any]) -> list[tuple[str, str]]:
     if not summary["requests"]:
         return [*found, (_("Result"), _("There was nothing to replay, so the effect of this version is not known."))]
     found.append((_("In all"), wording.tally(figures.total())))
-    if not in_file:
-        found.append((_("Automatic at the time"), wording.share(figures.total(then="allow"), figures)))
+    found.append((_("Compared"), compared(summary)))
+    if summary["base"] or not in_file:
+        before = _("Automatic under version %(base)d") % summary if summary["base"] else _("Automatic at the time")
+        found.append((before, wording.share(figures.total(then="allow"), figures)))
         found.append((_("Automatic under this version"), wording.share(figures.total(now="allow"), figures)))
     moves = [(wording.move(move), wording.tally(tally)) for move, tally in wording.moves(figures)]
+    moves += [(label, wording.tally(tally)) for label, tally in wording.approvers(figures)]
     found += moves or [(_("Result"), _("No request would have had another outcome."))]
     if not in_file:
-        found.append((_("Newly automatic, though a reviewer had rejected them"), wording.tally(figures.rejected)))
-    if figures.total(now=UNKNOWN).requests:
+        label = _("Newly automatic, though a reviewer had rejected or changed them")
+        found.append((label, wording.tally(figures.rejected)))
+    if figures.lacking:
         found.append((_("Why some cannot be told"), " ".join(wording.lacks(figures, in_file))))
+    if note := left_out(summary):
+        found.append((_("Not backtested"), note))
     return found

@@ -4,7 +4,7 @@ import time
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.utils import timezone
 from pydantic import BaseModel
 
@@ -92,7 +92,8 @@ class Turn:
             self.memory, self.figures = Memory(), Figures(values=self.figures.values, current=self.figures.current)
             commit(self._checkpoint(LEASE_SECONDS))
         self._discard_unsaved_cases()
-        replay = Replay(backtest.policy.document, backtest.threshold, self.figures, self.memory.counters)
+        base = backtest.policy.base.document if backtest.policy.base else None
+        replay = Replay(backtest.policy.document, base, backtest.threshold, self.figures, self.memory.counters)
         ends = time.monotonic() + TURN_SECONDS
         while (more := self._batch(source, replay)) and time.monotonic() < ends:
             pass
@@ -137,8 +138,8 @@ class Turn:
 
     def _rejected_since(self) -> list[Statement]:
         """Shadow mode meets a request before its reviewer does."""
-        rejections = Review.objects.filter(state=ReviewState.REJECTED).values("origin")
-        cases = list(self.backtest.cases.filter(move="review:allow", rejected=False, origin__in=rejections))
+        rejections = Review.objects.filter(Q(state=ReviewState.REJECTED) | Q(answers__edited=True)).values("origin")
+        cases = list(self.backtest.cases.filter(move__endswith=":allow", rejected=False, origin__in=rejections))
         for case in cases:
             money = [Sum(amount=Decimal(case.amount), currency=case.currency)] if case.currency else []
             self.figures.rejected.add(money)

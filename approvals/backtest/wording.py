@@ -24,13 +24,20 @@ def outcome(code: str) -> str:
 
 
 def move(code: str) -> str:
-    return " → ".join(map(outcome, code.split(":")))
+    return " → ".join(map(outcome, dict.fromkeys(code.split(":"))))
 
 
 def moves(figures: Figures) -> list[tuple[str, Tally]]:
-    """Those that change something, with the newly automatic first."""
-    changed = [(code, each) for code, each in figures.moves.items() if len(set(code.split(":"))) == 2]
+    """Those that change something or may, with the newly automatic first."""
+    changed = [
+        (code, each) for code, each in figures.moves.items() if UNKNOWN in code or len(set(code.split(":"))) == 2
+    ]
     return sorted(changed, key=lambda pair: (ORDER.index(pair[0].split(":")[1]), pair[0]))
+
+
+def approvers(figures: Figures) -> list[tuple[str, Tally]]:
+    labels = {"fewer": _("Still reviewed, by fewer approvers"), "more": _("Still reviewed, by more approvers")}
+    return [(label, figures.approvers[way]) for way, label in labels.items() if way in figures.approvers]
 
 
 def amounts(tally: Tally) -> list[str]:

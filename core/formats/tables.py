@@ -28,6 +28,14 @@ SHEET_ROWS = 1_048_576
 SEPARATORS = ",;\t"
 NAMED_SEPARATOR = re.compile(rf"sep=([{SEPARATORS}|])\s*")
 QUOTED = re.compile(r'"[^"]*"?')
+# In a number format: [$USD] or [$€-407], a quoted code or name, or a bare sign. [$-409] names only a language.
+CURRENCY = re.compile(r'\[\$([^\]-]+)|" ?([A-Z]{3}|[A-Z]{1,2}\$|[美欧日港]?元) ?"|(?<!\[)([$€£¥￥₩₹])')
+
+
+class Priced(float):
+    """A workbook's number whose format shows a currency."""
+
+    sign: str
 
 
 def rows(file: IO[bytes], name: str) -> Iterator[Row]:
@@ -129,6 +137,14 @@ def _cells(sheet: Any) -> Iterator[tuple[int, Any]]:
         yield number, row
 
 
+def _value(cell: Any) -> Cell:
+    value: Cell = cell.value
+    if type(value) in (int, float) and (shown := CURRENCY.search(cell.number_format)):
+        value = Priced(cell.value)
+        value.sign = "".join(shown.groups("")).strip()
+    return value
+
+
 def _values(file: IO[bytes], sheet: Any) -> Iterator[Row]:
     """Read for its results alone, a formula that was never calculated would pass for an empty cell."""
     with ExitStack() as opened:
@@ -143,5 +159,5 @@ def _values(file: IO[bytes], sheet: Any) -> Iterator[Row]:
                 if cell.data_type == "e" or (place in formulas and cell.value is None and cell.data_type == "n"):
                     message = _("Cell %(cell)s holds an error, or a formula with no saved result.")
                     _refuse(message % {"cell": cell.coordinate}, number)
-            if filled := _filled([cell.value for cell in row]):
+            if filled := _filled([_value(cell) for cell in row]):
                 yield number, filled

@@ -5,12 +5,14 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
+from approvals.backtest.history.currencies import CODES
 from core.formats.money import TOO_LARGE
+from core.formats.tables import Priced
 from core.formats.text import CONTROL, narrow
 
 EXCEL_DIGITS = 15
 NAMES = {"RMB": "CNY", "人民币": "CNY", "元": "CNY", "美元": "USD", "US$": "USD", "欧元": "EUR", "€": "EUR"}
-NAMES |= {"日元": "JPY", "港币": "HKD", "港元": "HKD", "HK$": "HKD", "英镑": "GBP", "£": "GBP"}
+NAMES |= {"日元": "JPY", "港币": "HKD", "港元": "HKD", "HK$": "HKD", "英镑": "GBP", "£": "GBP", "YUAN": "CNY"}
 SHARED_SIGNS = {
     "¥": ("CNY", "JPY"),
     "￥": ("CNY", "JPY"),
@@ -32,10 +34,15 @@ def currency(written: str, usual: str) -> str:
     if usual in SHARED_SIGNS.get(written, ()):
         return usual
     code = NAMES.get(written.upper(), written.upper())
-    if not re.fullmatch("[A-Z]{3}", code):
+    if code != usual and code not in CODES:
         message = _("“%(sign)s” does not name one currency. Put a code such as USD in a Currency column.")
         raise ValueError(message % {"sign": written})
     return code
+
+
+def names_money(unit: str) -> bool:
+    """In a heading a code must be in capitals, since "all" and "try" are also words."""
+    return unit in CODES or unit in SHARED_SIGNS or unit.upper() in NAMES
 
 
 def _readings(digits: str, marks: str) -> set[Decimal]:
@@ -61,7 +68,7 @@ def amount(cell: object, mark: str) -> tuple[Decimal, str]:
         raise ValueError(_("The mark could separate thousands or decimals. Choose the decimal mark, and try again."))
     if not parts or not readings or (parts[1].strip() and parts[3].strip()) or min(readings) >= TOO_LARGE:
         raise ValueError(_("This is not an amount. Write it like 1234.50."))
-    return readings.pop(), (parts[1] + parts[3]).strip()
+    return readings.pop(), cell.sign if isinstance(cell, Priced) else (parts[1] + parts[3]).strip()
 
 
 def rounded() -> str:

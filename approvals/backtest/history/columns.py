@@ -81,12 +81,12 @@ COLUMNS = {
 UNIT = re.compile(r"\(([^()]*)\)\s*$")
 
 
-def _plain(heading: str) -> str:
+def plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
 BY_HEADING = {
-    _plain(heading): name
+    plain(heading): name
     for name, column in COLUMNS.items()
     for heading in (column.english, column.chinese, *column.others.split("|"))
     if heading
@@ -97,7 +97,7 @@ def named(heading: object) -> tuple[str | None, str]:
     """The column that a heading names, and its unit, as in "Refund amount (USD)"."""
     text = unicodedata.normalize("NFKC", str(heading))
     unit = UNIT.search(text)
-    return BY_HEADING.get(_plain(UNIT.sub("", text))), unit[1].strip() if unit else ""
+    return BY_HEADING.get(plain(UNIT.sub("", text))), unit[1].strip() if unit else ""
 
 
 def settling(fact: str) -> Column | None:

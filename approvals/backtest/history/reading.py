@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from approvals.backtest.history import cells, dates, deriving
+from approvals.backtest.history import cells, dates, deriving, statuses
 from approvals.backtest.history.columns import COLUMNS, REQUIRED, named
 from approvals.backtest.history.stored import Refund
 from approvals.policy.document import PolicyDocument
@@ -25,6 +25,7 @@ MAX_REFUNDS = 100_000
 MAX_PROBLEMS = 10
 ROWS_ABOVE_HEADINGS = 20
 DATES, AMOUNTS = ("at", "placed_at", "delivered_at"), ("amount", "paid")
+ZONES = {"UTC": "UTC", "GMT": "UTC", "北京时间": "Asia/Shanghai"}
 
 
 class Read(NamedTuple):
@@ -48,6 +49,22 @@ def _problem(row: int, heading: str, cell: object, cause: object) -> Problem:
     return Problem((), _("Row %(row)d, %(column)s, “%(value)s”: %(cause)s") % words)
 
 
+def _require_known_unit(name: str, heading: Heading) -> None:
+    if not heading.unit:
+        return
+    if name in DATES:
+        is_known = heading.unit.upper() in ZONES
+        advice = _("Put the time zone in each value, like 2026-03-22 14:05+08:00, not in the heading.")
+    elif name in AMOUNTS:
+        is_known = cells.names_money(heading.unit)
+        advice = _("Only a currency such as USD can go there. Give each amount in full, like 59.00.")
+    else:
+        is_known, advice = False, _("Remove the brackets and what is in them.")
+    if not is_known:
+        message = _("In the heading “%(heading)s”, “%(unit)s” is not understood. %(advice)s")
+        raise _refuse(message % {"heading": heading.text, "unit": heading.unit, "advice": advice})
+
+
 def _headings(rows: Iterator[tuple[int, list[Any]]]) -> tuple[dict[str, Heading], list[str]]:
     """From the first row that names every required column, with all of that row's texts."""
     closest: set[str | None] = set()
@@ -64,6 +81,7 @@ def _headings(rows: Iterator[tuple[int, list[Any]]]) -> tuple[dict[str, Heading]
                     raise _refuse(message % {"one": found[name].text, "other": texts[place]})
                 if name:
                     found[name] = Heading(place, texts[place], unit)
+                    _require_known_unit(name, found[name])
             return found, texts
     absent = _(", ").join(COLUMNS[name].heading for name in REQUIRED if name not in closest)
     raise _refuse(
@@ -104,9 +122,7 @@ class _Reader:
     def _cell(self, name: str, cell: object, values: dict[str, Any]) -> Any:
         unit = self.headings[name].unit
         if name in DATES:
-            if re.search(r"(UTC|GMT).", unit, re.IGNORECASE):
-                raise ValueError(_("Put the time zone in each value, like 2026-03-22 14:05+08:00, not in the heading."))
-            zone = ZoneInfo("UTC" if unit.upper() in ("UTC", "GMT") else self.document.time_zone)
+            zone = ZoneInfo(ZONES[unit.upper()] if unit else self.document.time_zone)
             at = dates.read(cell, zone, self.date_order)
             if name == "at" and at > timezone.now() + timedelta(days=1):
                 raise ValueError(_("This date is in the future."))
@@ -134,16 +150,22 @@ def read(file: IO[bytes], name: str, document: PolicyDocument, *, date_order: st
     reader = _Reader(headings, texts, document, date_order, decimal_mark)
     found: list[dict[str, Any]] = []
     problems: list[Problem] = []
+    stated: dict[int, dict[str, int]] = {place: {} for place, text in enumerate(texts) if statuses.is_heading(text)}
     for number, row in rows:
         if len(found) == MAX_REFUNDS:
             raise _refuse(_("The file has more than %(limit)d refunds. Use a shorter period.") % {"limit": MAX_REFUNDS})
         try:
             if [cells.text(cell) for cell in row] != texts:  # A long export repeats its headings.
+                for place, first_rows in stated.items():
+                    first_rows.setdefault(cells.text(row[place]) if place < len(row) else "", number)
                 found.append(reader.row(number, row))
         except Invalid as invalid:
             problems += invalid.problems
             if len(problems) == MAX_PROBLEMS:
                 break
+    for place, first_rows in stated.items():
+        if doubt := statuses.doubtful(first_rows):
+            problems.append(_problem(first_rows[doubt[0]], texts[place], *doubt))
     for column in ("order", "customer"):
         long = [each for each in found if len(each.get(column) or "") > cells.EXCEL_DIGITS and each[column].isdecimal()]
         if cells.look_rounded([each[column] for each in long]):
@@ -158,6 +180,5 @@ def read(file: IO[bytes], name: str, document: PolicyDocument, *, date_order: st
         raise _refuse(_("The file has headings but no refunds."))
     # A column that is empty in every row, as in a half-filled template, is one that the file lacks.
     blank = dict.fromkeys(set().union(*found)) | {"currency": document.currency}
-    return Read(
-        deriving.refunds([blank | each for each in found]), [text for text in texts if text and not named(text)[0]]
-    )
+    ignored = [text for place, text in enumerate(texts) if text and not named(text)[0] and place not in stated]
+    return Read(deriving.refunds([blank | each for each in found]), ignored)

@@ -13,6 +13,13 @@ def draft(shop, rules=None, whole=None, **thresholds):
     return signing.draft(lint(whole or shop.changed(rules, **thresholds)), by=business())
 
 
+def without_base(policy):
+    """So that its backtests compare it with what really happened."""
+    policy.base = None
+    policy.save()
+    return policy
+
+
 def moves(shop, policy):
     """Of its latest backtest or shadow run, once the worker has done what is due."""
     shop.settle()

@@ -53,7 +53,7 @@ def test_what_was_never_recorded_cannot_be_told_but_what_the_vendor_left_out_is_
     erase(Erasing("c", f"{PSEUDONYM}1"), [erased["id"]])
     policy = draft(shop, refund_auto_max="300")
 
-    assert moves(shop, policy) == {"allow:unknown": 2, "allow:review": 2}
+    assert moves(shop, policy) == {"unknown:unknown": 2, "review:review": 2}
     why = dict(summary.lines(summary.for_signing(policy)))["Why some cannot be told"]
     assert why == "The customer's data was erased: 1 request. “Age of the order” was not recorded for 1 request."
 

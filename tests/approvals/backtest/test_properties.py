@@ -13,7 +13,7 @@ from approvals.decisions.deciding import rule_on
 from approvals.decisions.models import DecisionRecord
 from approvals.policy.current import in_force
 from approvals.rules.evaluation import strictest
-from tests.approvals.backtest.drafts import draft, moves
+from tests.approvals.backtest.drafts import draft, moves, without_base
 from tests.benchmarks.backtest import a_write
 
 TIGHT = {"customer_daily_refund_max": "300", "shop_daily_refund_max": "450", "refund_hard_max": "1000"}
@@ -45,7 +45,7 @@ def test_a_backtest_of_the_policy_in_force_reproduces_every_outcome(shop):
     recorded = [each.outcome for each in traffic(shop, 1, "a", ["approve", "approve", "reject", None])]
     shop.sign(refund_auto_max="1")
 
-    found = moves(shop, draft(shop, whole=policy.document.as_data()))
+    found = moves(shop, without_base(draft(shop, whole=policy.document.as_data())))
 
     assert DecisionRecord.objects.count() > len(recorded)
     assert found == {f"{each}:{each}": recorded.count(each) for each in ("allow", "review", "deny")}
@@ -66,6 +66,10 @@ def test_a_backtest_agrees_with_really_running_the_traffic_under_the_draft(shop,
     policy = draft(shop, whole=changed)
     shop.settle()
     cases = {case.origin: case.move.split(":")[1] for case in policy.backtests.get().cases.all()}
+
+    replayed = Figures.model_validate(policy.backtests.get().figures)
+    for outcome in ("allow", "review", "deny"):
+        assert replayed.total(then=outcome).requests == [each.outcome for each in before].count(outcome)
 
     shop.sign(whole=changed)
     after = traffic(shop, seed, "b", ["reject"])
