@@ -118,6 +118,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('number', models.AutoField(primary_key=True, serialize=False, verbose_name='version')),
                 ('state', models.CharField(choices=[('draft', 'Draft'), ('submitted', 'Waiting for signatures'), ('scheduled', 'Signed, not yet started'), ('in_force', 'In force'), ('set_aside', 'Set aside for now'), ('superseded', 'Superseded'), ('ended', 'Ended'), ('called_off', 'Called off'), ('withdrawn', 'Withdrawn'), ('declined', 'Declined')], default='draft', max_length=12, verbose_name='state')),
+                ('takes_back', models.JSONField(default=list)),
                 ('note', models.TextField(blank=True, verbose_name='reason for the change')),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='drafted')),
                 ('starts_at', models.DateTimeField(null=True)),
@@ -127,6 +128,7 @@ class Migration(migrations.Migration):
                 ('without_backtest', models.BooleanField(default=False)),
                 ('in_force_at', models.DateTimeField(null=True, verbose_name='in force from')),
                 ('until', models.DateTimeField(null=True)),
+                ('amends', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='approvals.policy')),
                 ('base', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='approvals.policy')),
                 ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='drafted by')),
                 ('version', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='core.version')),
@@ -143,6 +145,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('number', models.IntegerField(blank=True, db_index=True, verbose_name='version')),
                 ('state', models.CharField(choices=[('draft', 'Draft'), ('submitted', 'Waiting for signatures'), ('scheduled', 'Signed, not yet started'), ('in_force', 'In force'), ('set_aside', 'Set aside for now'), ('superseded', 'Superseded'), ('ended', 'Ended'), ('called_off', 'Called off'), ('withdrawn', 'Withdrawn'), ('declined', 'Declined')], default='draft', max_length=12, verbose_name='state')),
+                ('takes_back', models.JSONField(default=list)),
                 ('note', models.TextField(blank=True, verbose_name='reason for the change')),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='drafted')),
                 ('starts_at', models.DateTimeField(null=True)),
@@ -159,6 +162,7 @@ class Migration(migrations.Migration):
                 ('created_by', models.ForeignKey(blank=True, db_constraint=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='drafted by')),
                 ('history_user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('version', models.ForeignKey(blank=True, db_constraint=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='core.version')),
+                ('amends', models.ForeignKey(blank=True, db_constraint=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='approvals.policy')),
                 ('base', models.ForeignKey(blank=True, db_constraint=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='approvals.policy')),
             ],
             options={

@@ -146,6 +146,8 @@ class PolicyAdmin(Editing, Backtesting, Paperwork, Telling):
         signing.sign(form.subject, capacity=capacity, digest=form.cleaned_data["digest"], by=form.user)
         if form.subject.state == PolicyState.IN_FORCE:
             return Done(_("Signed. This version is now in force."))
+        if form.subject.state == PolicyState.CALLED_OFF:
+            return Done(_("Signed. Version %(number)s will not start.") % {"number": form.subject.amends_id})
         if form.subject.state == PolicyState.SCHEDULED:
             return Done(_("Signed. This version starts by itself on its start date."))
         return Done(_("Signed. Nothing changes until the other signer has signed too."))

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from approvals.policy import progress, scans, terms
+from approvals.policy import progress, scans, schedule, terms
 from approvals.policy.models import PolicyState
 from core.console.forms import ActionForm, ProseField
 
@@ -22,7 +22,7 @@ class SubmitForm(ActionForm):
         if self.subject.base_id is None:
             self.fields["without_backtest"] = forms.BooleanField(
                 label=gettext("I have no past refunds to try this policy on, and submit it without a backtest."),
-                help_text=gettext("Needed only if nothing was backtested. The page and the sheet will say so."),
+                help_text=gettext("Needed only if no backtest could tell an outcome. The page and the sheet say so."),
                 required=False,
             )
 
@@ -46,6 +46,8 @@ class SignForm(ActionForm):
         policy = self.subject
         if not any(given for _capacity, given in progress.signatures(policy)):
             effect = gettext("Nothing changes until the other signer has signed too.")
+        elif schedule.calendar().only_calls_off(policy):
+            effect = gettext("Yours is the second signature. The version that this one replaces is called off at once.")
         elif policy.starts_at and policy.starts_at > timezone.now():
             effect = gettext("Yours is the second signature. It starts by itself on its start date.")
         else:
@@ -110,7 +112,13 @@ class RevertForm(ActionForm):
     note = ProseField(label=_("Reason for the change"), help_text=_("The signers will read it."))
 
     def explanation(self) -> list[str]:
-        return [gettext("This makes a new draft with this version's content. Nothing changes until both sign it.")]
+        earlier, calendar = self.subject, schedule.calendar()
+        lines = [gettext("This makes a new draft with this version's content. Nothing changes until both sign it.")]
+        if earlier.ends_at and earlier.ends_at <= calendar.at:
+            lines.append(gettext("Its end date has passed, so you must give the draft new dates."))
+        elif earlier.ends_at:
+            lines.append(gettext("The draft also ends at %(end)s.") % {"end": terms.local(earlier.ends_at, earlier)})
+        return [*lines, *terms.taking_back(calendar.taken_back(earlier))]
 
 
 class CallOffForm(RevertForm):

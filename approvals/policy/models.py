@@ -50,7 +50,9 @@ def _changes(*columns: str) -> str:
     return " OR ".join(f"coalesce(CAST(OLD.{c} AS text), '') <> coalesce(CAST(NEW.{c} AS text), '')" for c in columns)
 
 
-TERMS_CHANGE = _changes("base_id", "starts_at", "ends_at", "replaces", "backtest_summary", "without_backtest")
+TERMS_CHANGE = _changes(
+    "base_id", "amends_id", "takes_back", "starts_at", "ends_at", "replaces", "backtest_summary", "without_backtest"
+)
 SIGNATURE_CHANGES = _changes("policy_id", "capacity", "signer_id", "digest", "signed_at", "in_use")
 
 
@@ -62,6 +64,10 @@ class Policy(models.Model):
     state = models.CharField(_("state"), max_length=12, choices=PolicyState, default=PolicyState.DRAFT)
     base = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     """The version with no end date that was in force, or set aside, when this one was drafted."""
+    amends = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    """The scheduled or temporary version that it was made from, which it replaces whatever its own dates."""
+    takes_back = models.JSONField(default=list)
+    """The numbers of the lasting versions whose changes it lacks, because it was drafted again from an older one."""
     note = models.TextField(_("reason for the change"), blank=True)
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("drafted by")
@@ -71,7 +77,7 @@ class Policy(models.Model):
     """Empty to start with the second signature."""
     ends_at = models.DateTimeField(null=True)
     replaces = models.JSONField(default=list)
-    """The numbers of the scheduled or temporary versions that it overlapped when it was submitted."""
+    """The numbers of the scheduled or temporary versions that it amended or overlapped when it was submitted."""
     backtest_summary = models.JSONField(default=dict)
     without_backtest = models.BooleanField(default=False)
     """Whoever submitted this first policy acknowledged that there was nothing to try it on."""
@@ -109,13 +115,20 @@ class Policy(models.Model):
         return self.version_id
 
     @property
+    def is_stop(self) -> bool:
+        """Whether it only puts the lasting policy in the place of the version that it amends."""
+        return self.amends_id is not None and self.base is not None and self.digest == self.base.digest
+
+    @property
     def terms(self) -> dict[str, Any]:
         """All that a signature is for. It is fixed from the moment of submitting."""
         return {
             "number": self.number,
             "document": self.digest,
             "based_on": self.base_id,
+            "amends": self.amends_id,
             "replaces": self.replaces,
+            "takes_back": self.takes_back,
             "starts_at": self.starts_at and timestamp(self.starts_at),
             "ends_at": self.ends_at and timestamp(self.ends_at),
             "backtest": self.backtest_summary,

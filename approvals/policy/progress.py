@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from approvals.policy import schedule, signing
+from approvals.policy import obstacles, schedule, signing
 from approvals.policy.models import LIVE, PENDING, Capacity, Policy, PolicyState, Signature
 from core.audit.history import chain_of
 from core.audit.models import AuditEvent
@@ -35,8 +35,8 @@ def listed(policies: Iterable[Policy]) -> list[Policy]:
 
 
 def is_overtaken(policy: Policy) -> bool:
-    """Whether another version with no end date came into force while this one was pending."""
-    return policy.state in PENDING and (standing := schedule.standing()) is not None and policy.base_id != standing.pk
+    """Whether what it was made from gave way to another version, or ended, while this one was pending."""
+    return policy.state in PENDING and bool(obstacles.outdated(policy, schedule.calendar()))
 
 
 def obstacle(policy: Policy, calendar: schedule.Calendar | None = None) -> str:
@@ -44,7 +44,11 @@ def obstacle(policy: Policy, calendar: schedule.Calendar | None = None) -> str:
     if policy.state not in PENDING:
         return ""
     calendar = calendar or schedule.calendar()
-    return signing.overtaken(policy, calendar) or signing.too_late(policy, calendar.at)
+    return (
+        obstacles.overtaken(policy, calendar)
+        or obstacles.too_late(policy, calendar.at)
+        or obstacles.cancels_lasting(policy, calendar)
+    )
 
 
 def signatures(policy: Policy) -> list[tuple[Capacity, Signature | None]]:
@@ -78,7 +82,7 @@ def compared_with(policy: Policy) -> Policy | None:
 def replaced(policy: Policy) -> list[Policy]:
     """The scheduled or temporary versions that it stops or, for a draft, would stop."""
     if policy.state == PolicyState.DRAFT:
-        return schedule.calendar().overlapped(policy)
+        return schedule.calendar().replaced(policy)
     return list(Policy.objects.filter(number__in=policy.replaces).order_by("number"))
 
 

@@ -44,15 +44,49 @@ class Calendar(NamedTuple):
     standing: Policy | None
     exceptions: list[Policy]
 
-    def overlapped(self, policy: Policy) -> list[Policy]:
-        """The exceptions that would hold at some time when this one does, were it signed now."""
+    def amended(self, policy: Policy) -> Policy | None:
+        return next((other for other in self.exceptions if other.pk == policy.amends_id), None)
+
+    def only_calls_off(self, policy: Policy) -> bool:
+        """A stop of a version that has not started takes no time of its own, so it disturbs no other."""
+        amended = self.amended(policy)
+        return amended is not None and amended.state == PolicyState.SCHEDULED and policy.is_stop
+
+    def replaced(self, policy: Policy) -> list[Policy]:
+        """The exception that it amends, and those that would hold at some time when it does, were it signed now."""
+        amended = self.amended(policy)
+        if amended and self.only_calls_off(policy):
+            return [amended]
         start = max(policy.starts_at or self.at, self.at)
+
+        def gives_way(other: Policy, until: datetime | None) -> bool:
+            begins_in_time = policy.ends_at is None or (other.starts_at or self.at) < policy.ends_at
+            return other == amended or (begins_in_time and (until is None or start < until))
+
+        scheduled = [other for other in self.exceptions if other.state == PolicyState.SCHEDULED]
+        staying = [other for other in scheduled if not gives_way(other, other.ends_at)]
         return [
             other
             for other in self.exceptions
-            if (other.until is None or start < other.until)
-            and (policy.ends_at is None or (other.starts_at or self.at) < policy.ends_at)
+            if (other not in staying if other in scheduled else gives_way(other, _until(other, staying)))
         ]
+
+    def taken_back(self, earlier: Policy) -> list[int]:
+        """The lasting versions whose changes would be undone by drafting the earlier one again."""
+        found, later = [], self.standing
+        if later and later.digest == earlier.digest:
+            return []
+        while later and later.pk not in (earlier.pk, earlier.base_id):
+            found.append(later.number)
+            later = later.base
+        return sorted(found if later == earlier else {*found, *earlier.takes_back})
+
+
+def _until(running: Policy, others: list[Policy]) -> datetime:
+    """When a temporary version stops: at its end date, or when the first of the scheduled ones starts."""
+    assert running.ends_at
+    starts = [other.starts_at for other in others if other.state == PolicyState.SCHEDULED and other.starts_at]
+    return min([running.ends_at, *starts])
 
 
 def calendar(at: datetime | None = None) -> Calendar:
@@ -76,19 +110,32 @@ def catch_up() -> None:
 
 def enter(policy: Policy, at: datetime, by: User) -> None:
     """Gives a version that now has both signatures its place, under the lock."""
-    start = max(policy.starts_at or at, at)
-    for other in calendar(at).overlapped(policy):
+    start, before = max(policy.starts_at or at, at), calendar(at)
+    only_calls_off = before.only_calls_off(policy)
+    for other in before.replaced(policy):
         if other.state == PolicyState.SCHEDULED:
             other.move(PolicyState.CALLED_OFF, by)
             notices.tell("called_off", {"number": other.number, "other": policy.number})
-        else:
-            other.until = start
+        elif start == at:
+            other.until = at
             other.move(PolicyState.IN_FORCE, by)
+        elif other.ends_at and other.ends_at <= start:
+            # It was moved to later dates, and must not run on both.
+            other.until = at
+            _end(other)
     policy.until = policy.ends_at
-    if start > at:
+    if only_calls_off:
+        policy.move(PolicyState.SCHEDULED, by)
+        policy.move(PolicyState.CALLED_OFF, by)
+    elif start > at:
         policy.move(PolicyState.SCHEDULED, by)
     else:
         _start(policy, at, by)
+    live = exceptions()
+    for running in live:
+        if running.state == PolicyState.IN_FORCE and running.until != (until := _until(running, live)):
+            running.until = until
+            running.move(PolicyState.IN_FORCE, by)
 
 
 def _follow(at: datetime) -> None:

@@ -8,7 +8,8 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
-from approvals.policy import examples, in_use, notices, schedule
+from approvals.backtest.figures import UNKNOWN, Figures
+from approvals.policy import examples, in_use, notices, obstacles, schedule
 from approvals.policy.document import PolicyDocument
 from approvals.policy.lint import lint
 from approvals.policy.models import LIVE, PENDING, Capacity, Policy, PolicyState, Signature
@@ -37,22 +38,6 @@ def counts(signature: Signature) -> bool:
     return roles.may(signature.signer, signing_permission(signature.capacity))
 
 
-def overtaken(policy: Policy, calendar: schedule.Calendar) -> str:
-    """Why a pending version would undo another without saying so, if it would."""
-    if (standing := calendar.standing) and policy.base_id != standing.pk:
-        message = _("Version %(number)d came into force after this one was drafted. Draft the change again from it.")
-        return message % {"number": standing.number}
-    for other in calendar.overlapped(policy) if policy.state == PolicyState.SUBMITTED else ():
-        if other.number not in policy.replaces:
-            message = _("Version %(number)d was signed for the same time after this one was submitted. Draft it again.")
-            return message % {"number": other.number}
-    return ""
-
-
-def too_late(policy: Policy, at: datetime) -> str:
-    return _("Its end date has passed. Change the dates.") if policy.ends_at and policy.ends_at <= at else ""
-
-
 def _lock(policy: Policy, *states: PolicyState) -> datetime:
     at = schedule.lock()
     policy.refresh_from_db()
@@ -62,16 +47,19 @@ def _lock(policy: Policy, *states: PolicyState) -> datetime:
 
 
 def _require_current(policy: Policy, at: datetime) -> None:
-    if cause := overtaken(policy, schedule.calendar(at)):
+    calendar = schedule.calendar(at)
+    if cause := obstacles.overtaken(policy, calendar):
         raise Conflict(cause, code="stale")
-    if cause := too_late(policy, at):
+    if cause := obstacles.too_late(policy, at):
         raise Conflict(cause, code="too_late")
+    if cause := obstacles.cancels_lasting(policy, calendar):
+        raise Conflict(cause, code="overlap")
 
 
 def _give_way(policy: Policy, by: User | None) -> None:
     """Withdraws a pending version, and with it its signatures, for the edit that takes its place."""
-    if (standing := schedule.standing()) and policy.base_id != standing.pk:
-        raise Conflict(overtaken(policy, schedule.calendar()), code="stale")
+    if cause := obstacles.outdated(policy, schedule.calendar()):
+        raise Conflict(cause, code="stale")
     policy.move(PolicyState.WITHDRAWN, by)
 
 
@@ -82,28 +70,50 @@ def _add(policy: Policy, by: User | None) -> Policy:
     return policy
 
 
+def _new(document: PolicyDocument, note: str, calendar: schedule.Calendar) -> Policy:
+    if calendar.standing and calendar.standing.digest == document.digest and not calendar.exceptions:
+        raise Conflict(_("This is the same as the policy in force."), code="unchanged")
+    return Policy(version=Version.store("policy", document.as_data()), note=note)
+
+
+def _start_ahead(policy: Policy, at: datetime) -> datetime | None:
+    return policy.starts_at if policy.starts_at and policy.starts_at > at else None
+
+
+def _amended_through(source: Policy) -> int | None:
+    """The signed version that a draft made from this one must replace."""
+    if source.state in PENDING:
+        return source.amends_id
+    return source.pk if source in schedule.exceptions() else None
+
+
 @transaction.atomic
 def draft(document: PolicyDocument, *, note: str = "", edits: Policy | None = None, by: User | None) -> Policy:
     """`edits` is the version that the change was made from. If it was still pending, it is withdrawn."""
     if by:
         roles.require(by, DRAFT)
     document = lint(document.as_data())
-    at = _lock(edits, *PENDING, *LIVE) if edits else schedule.lock()
-    if (standing := schedule.standing()) and standing.digest == document.digest and not schedule.exceptions():
-        raise Conflict(_("This is the same as the policy in force."), code="unchanged")
-    policy = Policy(version=Version.store("policy", document.as_data()), note=note)
-    if edits:
-        # The dates go along, or an edit of a sale would make its limits permanent.
-        policy.starts_at = edits.starts_at if edits.starts_at and edits.starts_at > at else None
-        policy.ends_at = edits.until or edits.ends_at
-        if edits.state in PENDING:
-            _give_way(edits, by)
+    calendar = schedule.calendar(_lock(edits, *PENDING, *LIVE) if edits else schedule.lock())
+    policy = _new(document, note, calendar)
+    if edits and not (calendar.standing and calendar.standing.digest == edits.digest):
+        # The dates go along, or an edit of a sale would make its limits permanent. Those of a stop do not.
+        policy.starts_at, policy.ends_at = _start_ahead(edits, calendar.at), edits.until or edits.ends_at
+        policy.amends_id, policy.takes_back = _amended_through(edits), edits.takes_back
+    if edits and edits.state in PENDING:
+        policy.amends_id = edits.amends_id
+        _give_way(edits, by)
     return _add(policy, by)
 
 
+@transaction.atomic
 def revert(earlier: Policy, *, note: str = "", by: User) -> Policy:
-    """A new draft with an earlier version's content, and none of its dates or signatures."""
-    return draft(earlier.document, note=note, by=by)
+    """A new draft with an earlier version's content and dates. An end that has passed must then be changed."""
+    roles.require(by, DRAFT)
+    calendar = schedule.calendar(schedule.lock())
+    policy = _new(lint(earlier.document.as_data()), note, calendar)
+    policy.starts_at, policy.ends_at = _start_ahead(earlier, calendar.at), earlier.ends_at
+    policy.amends, policy.takes_back = calendar.amended(earlier), calendar.taken_back(earlier)
+    return _add(policy, by)
 
 
 @transaction.atomic
@@ -113,8 +123,8 @@ def call_off(policy: Policy, *, note: str = "", by: User) -> Policy:
     at = _lock(policy, *LIVE)
     if (standing := schedule.standing()) is None or standing == policy:
         raise Conflict(_("There is no earlier policy to return to."))
-    starts_at = policy.starts_at if policy.starts_at and policy.starts_at > at else None
-    return _add(Policy(version=standing.version, note=note, starts_at=starts_at, ends_at=policy.until), by)
+    dates = {"starts_at": _start_ahead(policy, at), "ends_at": policy.until}
+    return _add(Policy(version=standing.version, note=note, amends=policy, **dates), by)
 
 
 @transaction.atomic
@@ -135,16 +145,18 @@ def set_dates(policy: Policy, *, starts_at: datetime | None, ends_at: datetime |
         policy.starts_at, policy.ends_at = starts_at, ends_at
         policy.move(PolicyState.DRAFT, by)
         return policy
+    moved = Policy(version=policy.version, note=policy.note, starts_at=starts_at, ends_at=ends_at)
+    moved.amends_id, moved.takes_back = _amended_through(policy), policy.takes_back
     if policy.state == PolicyState.SUBMITTED:
         _give_way(policy, by)
-    return _add(Policy(version=policy.version, note=policy.note, starts_at=starts_at, ends_at=ends_at), by)
+    return _add(moved, by)
 
 
 @transaction.atomic
 def submit(policy: Policy, *, by: User, replacing: Collection[int] = (), without_backtest: bool = False) -> None:
     """Fixes the terms. `replacing` names the scheduled or temporary versions that the person agrees to stop.
 
-    A first policy whose backtest had nothing to replay is refused, unless `without_backtest` gives the person's
+    A first policy whose backtest could tell nothing is refused, unless `without_backtest` gives the person's
     acknowledgement of that, which is then signed with the terms. It never skips a backtest."""
     # The backtest listens to this module, and so cannot be imported before it.
     from approvals.backtest import summary
@@ -155,14 +167,17 @@ def submit(policy: Policy, *, by: User, replacing: Collection[int] = (), without
     if failures := examples.failures(policy.document):
         message = _("It cannot be submitted while an example fails: %(failures)s")
         raise Conflict(message % {"failures": " ".join(failures)}, code="example_fails")
-    replaces = [other.number for other in schedule.calendar(at).overlapped(policy)]
+    replaces = [other.number for other in schedule.calendar(at).replaced(policy)]
     if unnamed := [number for number in replaces if number not in replacing]:
         message = _("Version %(number)d is signed for the same time. Agree to replace it, or change the dates.")
         raise Conflict(message % {"number": unnamed[0]}, code="overlap")
     found = json.loads(canonical(summary.for_signing(policy)))
-    blind = policy.base_id is None and not found.get("requests")
+    figures = Figures.model_validate(found)
+    blind = policy.base_id is None and figures.total().requests == figures.total(now=UNKNOWN).requests
     if blind and not without_backtest:
         cause = _("Nothing has been backtested. Backtest a file of past refunds, or acknowledge that there is none.")
+        if figures.total().requests:
+            cause = _("The backtest could tell no request's outcome. Backtest a fuller file, or acknowledge this.")
         raise Invalid([Problem(("without_backtest",), cause)])
     policy.replaces, policy.backtest_summary, policy.without_backtest = replaces, found, blind
     policy.move(PolicyState.SUBMITTED, by)

@@ -24,11 +24,22 @@ def dates(policy: Policy) -> list[tuple[str, str]]:
     return [*found, (_("Based on"), base)]
 
 
+def taking_back(numbers: list[int]) -> list[str]:
+    message = _("This is drafted from content older than version %(number)d, and takes back that version's changes.")
+    return [message % {"number": number} for number in numbers]
+
+
 def warnings(policy: Policy) -> list[str]:
     """What a signer agrees to beside the content and the dates."""
-    found = []
+    found = taking_back(policy.takes_back)
     for other in progress.replaced(policy):
-        if other.ends_at:
+        if other.ends_at and policy.starts_at and other.ends_at <= policy.starts_at:
+            message = _(
+                "This replaces version %(number)d, which was signed to run until %(end)s. "
+                "If that version has started, it ends as soon as both have signed this one. If not, it never starts."
+            )
+            found.append(message % {"number": other.number, "end": local(other.ends_at, other)})
+        elif other.ends_at:
             message = _(
                 "This replaces version %(number)d, which was signed to run until %(end)s. "
                 "If that version has started, it ends when this one starts. If not, it never starts."
@@ -62,6 +73,10 @@ def next_step(policy: Policy, user: User) -> str:
             return _("This version decides every request until %(end)s.") % {"end": local(policy.until, policy)}
         case PolicyState.IN_FORCE:
             return _("This version decides every request now. A change makes a draft, which both must sign.")
+        case PolicyState.CALLED_OFF if policy.is_stop and policy.amends and not policy.amends.in_force_at:
+            return _("This version called off version %(number)s, and has nothing more to do.") % {
+                "number": policy.amends_id
+            }
         case PolicyState.SET_ASIDE:
             return _("A temporary version is in force. This one returns by itself when that one ends.")
         case PolicyState.SUPERSEDED | PolicyState.ENDED if policy.until:

@@ -4,7 +4,7 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from approvals.policy import schedule, signing
+from approvals.policy import obstacles, schedule, signing
 from approvals.policy.current import in_force
 from approvals.policy.lint import lint
 from approvals.policy.models import Policy
@@ -111,9 +111,14 @@ def test_whatever_is_signed_the_states_follow_the_query_and_the_newest_terms_hol
     for step in range(40):
         start = chance.choice([None, 1, 3, 6])
         policy = draft(shop, f"{201 + step}.00", start, chance.choice([None, *((start or 0) + n for n in (1, 2, 5))]))
-        carry(policy, *schedule.calendar().overlapped(policy))
+        replaced = schedule.calendar().replaced(policy)
+        if policy.ends_at and any(other.ends_at is None for other in replaced):
+            with pytest.raises(Conflict, match="a lasting change"):
+                carry(policy, *replaced)
+            continue
+        carry(policy, *replaced)
         shop.clock.advance(hours=chance.choice([0, 0, 1.5, 4.25]))
         at, holding = timezone.now(), in_force().number
-        assert (holding == policy.number) == ((policy.starts_at or at) <= at and not signing.too_late(policy, at))
+        assert (holding == policy.number) == ((policy.starts_at or at) <= at and not obstacles.too_late(policy, at))
         schedule.catch_up()
         assert Policy.objects.get(state="in_force").number == holding == in_force().number

@@ -17,11 +17,12 @@ def test_the_digest_covers_every_term(shop):
     number = shop.submit(refund_auto_max="400.00").number
     digests = {Policy.objects.get(pk=number).signing_digest}
     terms = {"version_id": "0", "base_id": 0, "starts_at": hours(1), "ends_at": hours(1), "replaces": [1]}
+    terms |= {"amends_id": 1, "takes_back": [1]}
     for name, value in (terms | {"backtest_summary": {"other": 1}, "without_backtest": True}).items():
         policy = Policy.objects.get(pk=number)
         setattr(policy, name, value)
         digests.add(policy.signing_digest)
-    assert len(digests) == 8
+    assert len(digests) == 10
 
 
 def test_the_digest_of_the_document_alone_signs_nothing(shop):
