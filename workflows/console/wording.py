@@ -3,6 +3,7 @@
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from approvals.policy.notices import EMAIL
 from approvals.reviews import presenting
 from core.console.wording import humanised
 from core.outbox.delivery import UNDELIVERED
@@ -76,6 +77,7 @@ CODES = {
     "list_failed": _("The vendor's list of refunds could not be read."),
     CUSTOMER_MESSAGE: _("The message to the customer could not be delivered."),
     WEBHOOK: _("The webhook to the calling system could not be delivered."),
+    EMAIL: _("The email to a signer could not be delivered."),
 }
 NAMING_WRITES = ("irreversible", "undo_refused", "changed_since")
 """The causes whose detail is the names of tools."""
