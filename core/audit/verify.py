@@ -16,7 +16,7 @@ from core.audit.documents import Head, SignedSeal, SignedTombstone
 from core.audit.hashing import GENESIS, event_hash, personal_digest
 from core.audit.keys import Trusted
 from core.audit.merkle import Tree
-from core.audit.models import AuditEvent, Chain, Seal, SealedHead, Tombstone
+from core.audit.models import AuditEvent, Chain, PersonalData, Seal, SealedHead, Tombstone
 from core.audit.snapshot import snapshot
 
 __all__ = ["Broken", "Verified", "verify"]
@@ -57,6 +57,7 @@ def verify(
             _check_anchor(anchor, trusted)
         chains, events = _check_events(after)
         _check_tombstones(trusted, after)
+        _check_expired_are_gone(after)
         _check_heads(after)
         seals = _check_seals(trusted, since)
         _check_none_is_passed_over(after)
@@ -126,6 +127,17 @@ def _in_scope(rows: QuerySet[Any], field: str, after: int) -> QuerySet[Any]:
 def _check_tombstones(trusted: Trusted, after: int) -> None:
     for row in _in_scope(Tombstone.objects.all(), "chain", after).values().iterator(BATCH):
         SignedTombstone(**row).check(trusted)
+
+
+def _check_expired_are_gone(after: int) -> None:
+    """A tombstone excuses the sealed heads below it, so nothing vouches for a row that is found there."""
+    expired = Tombstone.objects.filter(chain=OuterRef("chain"), kind=Tombstone.EXPIRED, number__gte=OuterRef("number"))
+    for rows, cause in (
+        (AuditEvent.objects.all(), _("it is there, though a tombstone says that it expired")),
+        (PersonalData.objects.all(), _("it has personal data, though a tombstone says that it expired")),
+    ):
+        if row := _in_scope(rows, "chain", after).filter(Exists(expired)).order_by("chain", "number").first():
+            raise Broken.event(row.chain, row.number, cause)
 
 
 def _unmatched(heads: QuerySet[Any], field: str) -> Any:

@@ -28,7 +28,9 @@ def lines_of(seal: SignedSeal) -> list[bytes]:
         documents += [("head", head), *(("event", event) for event in events[head.chain])]
         if head.chain in expired:
             documents.append(("tombstone", SignedTombstone.model_validate(expired[head.chain])))
+    # After a restore two seals have one number, and only the digest tells their lines apart.
+    place = {"seal": seal.number, "digest": seal.digest}
     return [
-        canonical({"type": kind, "seal": seal.number, "line": n, **document.model_dump(mode="json")}).encode() + b"\n"
+        canonical({"type": kind, **place, "line": n, **document.model_dump(mode="json")}).encode() + b"\n"
         for n, (kind, document) in enumerate(documents, 1)
     ]

@@ -1,6 +1,7 @@
 """A simulation of Elasticsearch's bulk API, as far as its reference describes `create`."""
 
 import json
+from operator import itemgetter
 
 from tests.integrations.stub import Stub
 
@@ -40,6 +41,6 @@ class BulkApi(Stub):
         return {"_id": name, "status": 201, "result": "created"}
 
     def dump(self, file):
-        ordered = sorted(self.documents.values(), key=lambda document: (document["seal"], document["line"]))
+        ordered = sorted(self.documents.values(), key=itemgetter("seal", "digest", "line"))
         file.write_text("".join(f"{json.dumps(document)}\n" for document in ordered))
         return file

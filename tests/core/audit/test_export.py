@@ -4,7 +4,7 @@ from django.core.management import CommandError
 from core.audit import keys, sealing
 from core.audit.export import elasticsearch, running
 from core.audit.export.folder import Folder
-from core.audit.models import AuditEvent, Chain, ExportCursor, Seal, SealedHead
+from core.audit.models import AuditEvent, Chain, ExportCursor, PersonalData, Seal, SealedHead
 from core.audit.trail import record
 from tests.core.audit.bulk_api import BulkApi
 from tests.core.audit.support import OTHER_KEY, audit, every_table, history
@@ -116,6 +116,68 @@ def test_after_a_restore_both_histories_are_kept_and_the_fork_is_named(folder):
     with pytest.raises(CommandError, match="seal 3: there are two"):
         check(folder)
     assert check(folder, "--fork", 3).endswith("seals 1 to 4.")
+
+
+def restore(clock, *, to, then):
+    """Goes back to a seal, as a backup would, and makes more."""
+    drop_triggers()
+    for head in SealedHead.objects.filter(seal__gt=to).order_by("-seal"):
+        AuditEvent.objects.filter(chain=head.chain, number__gt=head.start).delete()
+        PersonalData.objects.filter(chain=head.chain, number__gt=head.start).delete()
+        Chain.objects.filter(name=head.chain).update(length=head.start, head=head.base)
+    Seal.objects.filter(number__gt=to).delete()
+    SealedHead.objects.filter(seal__gt=to).delete()
+    ExportCursor.objects.update(seal=to)
+    clock.advance(60)
+    for _ in range(then):
+        record("thing:long", "thing.changed", "system", {})
+        audit("export")
+
+
+@pytest.mark.parametrize("seals", [1, 2, 3])
+def test_both_histories_verify_from_elasticsearch(cluster, clock, tmp_path, seals):
+    audit("export")
+    restore(clock, to=1, then=seals)
+    dump = cluster.dump(tmp_path / "dump.jsonl")
+    with pytest.raises(CommandError, match="seal 2: there are two"):
+        check(dump)
+    assert check(dump, "--fork", 2) == f"Verified {6 + seals} events under seals 1 to {max(3, 1 + seals)}."
+    assert audit("verify", "--against", dump, "--fork", 2).endswith(f"Seals checked: {1 + seals}.")
+
+
+@pytest.mark.parametrize("option", ["--against", "--since"])
+@pytest.mark.parametrize("seals", [1, 2, 3])
+def test_after_a_restore_the_database_must_hold_the_live_history(folder, clock, option, seals):
+    audit("export")
+    restore(clock, to=1, then=seals)
+    for wrong in ([], ["--fork", 3]):
+        with pytest.raises(CommandError, match="seal 2: there are two"):
+            audit("verify", option, folder, *wrong)
+    assert audit("verify", option, folder, "--fork", 2).startswith("Verified")
+    restore(clock, to=seals, then=0)
+    with pytest.raises(CommandError, match=f"seal {seals + 1}: it is missing"):
+        audit("verify", option, folder, "--fork", 2)
+
+
+def test_each_restore_is_acknowledged_by_itself(folder, clock):
+    audit("export")
+    restore(clock, to=1, then=2)
+    restore(clock, to=1, then=1)
+    with pytest.raises(CommandError, match="seal 2: there are two"):
+        audit("verify", "--against", folder, "--fork", 2)
+    assert audit("verify", "--against", folder, "--fork", 2, "--fork", 2).endswith("Seals checked: 2.")
+    with pytest.raises(CommandError, match="--fork needs"):
+        audit("verify", "--fork", 2)
+
+
+def test_an_export_may_begin_after_the_fork(folder, clock):
+    audit("export")
+    restore(clock, to=1, then=2)
+    for file in files(folder)[:3]:
+        file.unlink()
+    with pytest.raises(CommandError, match="seal 3: it does not follow"):
+        check(folder)
+    assert check(folder, "--fork", 2).endswith("seals 3 to 3.")
 
 
 def test_nothing_to_check_is_not_a_pass(tmp_path):

@@ -4,8 +4,9 @@ from django.utils import timezone
 
 from core.audit import keys, retention, sealing
 from core.audit.models import AuditEvent, Chain, PersonalData, Tombstone
-from core.audit.trail import record
-from core.audit.verify import verify
+from core.audit.trail import Trail, record
+from core.audit.verify import Broken, verify
+from core.runtime.sql import commit
 from tests.core.audit.support import audit, sql
 from tests.support.database import drop_triggers
 from tests.workflows.proof.support import approved, check, dossier
@@ -79,6 +80,26 @@ def test_a_chain_can_go_on_after_its_tombstone(shop, tasks):
     sealing.seal()
     after(shop, days=181)
     assert AuditEvent.objects.get(chain=chain).number > 1
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_false_history_for_an_expired_chain_is_caught(shop, tasks, whole):
+    trail = Trail(f"task:{tasks[1]['id']}")
+    after(shop, days=181)
+    for _ in range(Tombstone.objects.get(chain=trail.chain).number if whole else 1):
+        trail.add("effect.applied", "user:supervisor", {})
+    _move_head, *inserts = trail.flush()
+    commit(*inserts)
+    with pytest.raises(Broken, match=f"event 1 of {trail.chain}: it is there, though a tombstone"):
+        verify()
+
+
+def test_false_personal_data_for_an_expired_chain_is_caught(shop, tasks):
+    chain = f"task:{tasks[1]['id']}"
+    after(shop, days=181)
+    PersonalData.objects.create(chain=chain, number=1, salt="00", customer_id="ann", data="{}")
+    with pytest.raises(Broken, match=f"event 1 of {chain}: it has personal data, though a tombstone"):
+        verify()
 
 
 def test_nothing_goes_before_every_store_has_it(shop, tasks, tmp_path, monkeypatch):

@@ -30,6 +30,11 @@ def person(username: str) -> User:
     raise CommandError(f"Nobody has the username {username}.")
 
 
+def add_fork(parser: CommandParser) -> None:
+    summary = "a restore made another seal N; once for each restore"
+    parser.add_argument("--fork", type=int, action="append", default=[], metavar="N", help=summary)
+
+
 class Command(base.Command):
     help = "Seal, verify and export the audit log, make dossiers, and erase a customer."
     # An auditor's machine has none of the vendors' settings.
@@ -59,11 +64,10 @@ class Command(base.Command):
         each = action("verify", "check every event, seal and tombstone", checks=True)
         each.add_argument("--against", type=Path, metavar="PATH", help="the log must hold this export's last seal")
         each.add_argument("--since", type=Path, metavar="PATH", help="the same, and check only what has moved since")
+        add_fork(each)
         each = action("verify-export", "check an exported file or folder, without a database", checks=True)
         each.add_argument("path", type=Path)
-        each.add_argument(
-            "--fork", type=int, action="append", default=[], metavar="N", help="a restore made a second seal N"
-        )
+        add_fork(each)
         each = action("dossier", "write the dossier of one write")
         each.add_argument("key", type=UUID, help="the write's key at the vendor")
         each.add_argument("--format", choices=files.CONTENT_TYPES, default="html")
@@ -106,11 +110,14 @@ class Command(base.Command):
             raise CommandError("\n".join(failures))
         return "\n".join(f"{each.store} has every seal up to {each.seal}." for each in running.progress())
 
-    def verify(self, public_key: list[str], against: Path | None, since: Path | None, **_: Any) -> str:
+    def verify(self, public_key: list[str], against: Path | None, since: Path | None, fork: list[int], **_: Any) -> str:
+        if fork and not (against or since):
+            raise CommandError("--fork needs --against or --since.")
+        trusted = keys.trusted(public_key)
         verified = verify(
-            trusted=keys.trusted(public_key),
-            against=checking.last_seal(against) if against else None,
-            since=checking.last_seal(since) if since else None,
+            trusted=trusted,
+            against=checking.last_seal(against, trusted, forks=fork) if against else None,
+            since=checking.last_seal(since, trusted, forks=fork) if since else None,
         )
         return f"Verified {verified.events} events in {verified.chains} chains. Seals checked: {verified.seals}."
 
