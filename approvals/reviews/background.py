@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from approvals.limits.models import Request
 from approvals.limits.outside import is_outside
 from approvals.reviews import origins
@@ -27,7 +29,8 @@ def _subjects(review: Review) -> set[str]:
 
 
 def recent_refunds(review: Review) -> list[Earlier]:
-    requests = Request.objects.filter(customer_id=review.case.customer_id).exclude(origin=review.origin)
+    theirs = Q(customer_id=review.case.customer_id) | Q(subject__in=_subjects(review))
+    requests = Request.objects.filter(theirs).exclude(origin=review.origin)
     return [
         Earlier(
             at=each.at,

@@ -268,6 +268,7 @@ class Migration(migrations.Migration):
                 ('due_at', models.DateTimeField(null=True)),
                 ('tries', models.PositiveIntegerField(db_default=0)),
                 ('sent_at', models.DateTimeField(null=True)),
+                ('withdrawn', models.BooleanField(db_default=False)),
                 ('error', models.TextField(db_default='')),
             ],
             options={

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.audit.history import chain_of
 from core.audit.trail import record
 from core.cases.actions import WORK, closing, open_case
+from core.cases.models import Case
 from core.errors import Conflict, Missing
 from core.formats.jsontext import loads
 from core.formats.masking import mask
@@ -78,6 +80,8 @@ def send_again(key: str, *, by: User) -> None:
     message = OutboxMessage.objects.select_for_update().filter(key=key).first()
     if message is None:
         raise Missing(_("There is no such message."))
+    if message.withdrawn:
+        raise Conflict(_("It was not sent, since it had stopped being true."))
     if message.due_at:
         raise Conflict(_("This message is still being tried."))
     if message.sent_at:
@@ -88,6 +92,16 @@ def send_again(key: str, *, by: User) -> None:
     commit(closing(kind=UNDELIVERED, origin=key))
     record(chain_of(message), "message.sent_again", by.actor, {"kind": message.kind})
     _lanes.get(message.kind, queue).wake()
+
+
+@transaction.atomic
+def withdraw(messages: Q) -> None:
+    """Stops those of the messages that have not been delivered, whether waiting, under way or given up on."""
+    unsent = OutboxMessage.objects.filter(messages, sent_at=None)
+    unsent.update(due_at=None, withdrawn=True)
+    Case.objects.filter(kind=UNDELIVERED, origin__in=unsent.values("key"), closed_at=None).update(
+        closed_at=timezone.now()
+    )
 
 
 def _deliver(message: Row) -> None:
@@ -106,7 +120,9 @@ def _failed(message: Row, payload: dict[str, Any], error: str) -> None:
     log.warning("Message %s was not delivered on try %d: %s", key, tries, error)
     due_at = DatabaseNow(backoff(tries)) if tries < MAX_TRIES else None
     if (
-        OutboxMessage.objects.filter(key=key, tries=tries, sent_at=None).update(due_at=due_at, error=error)
+        OutboxMessage.objects.filter(key=key, tries=tries, sent_at=None, withdrawn=False).update(
+            due_at=due_at, error=error
+        )
         and not due_at
     ):
         customer_id = payload.get("customer_id", "")

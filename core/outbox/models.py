@@ -17,6 +17,8 @@ class OutboxMessage(models.Model):
     """Empty once it has been sent or given up on."""
     tries = models.PositiveIntegerField(db_default=0)
     sent_at = models.DateTimeField(null=True)
+    withdrawn = models.BooleanField(db_default=False)
+    """It stopped being true before it was delivered, and is never tried again."""
     error = models.TextField(db_default="")
 
     class Meta:

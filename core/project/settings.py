@@ -113,9 +113,11 @@ else:
         "keepalives_idle": 5,
         "keepalives_interval": 2,
         "tcp_user_timeout": 15_000,
-        # An intent must be on disk before its send, and a frozen process must not keep its locks.
-        "options": "-c synchronous_commit=on -c idle_in_transaction_session_timeout=15s",
     } | database.get("OPTIONS", {})
+    # An intent must be on disk before its send, and a frozen process must not keep its locks.
+    # The URL's own come after these, so that it can ask for more, such as remote_apply, and drops neither by accident.
+    safe = "-c synchronous_commit=on -c idle_in_transaction_session_timeout=15s"
+    database["OPTIONS"]["options"] = f"{safe} {database['OPTIONS'].get('options', '')}".strip()
 DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

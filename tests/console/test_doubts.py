@@ -3,6 +3,9 @@
 import re
 
 from core.audit.models import AuditEvent
+from integrations.services.backends import client
+from integrations.services.refunds import RefundClient
+from integrations.services.writes import Offer
 from tests.console.pages import act, buttons, case_of, dialog, doubt_on, errors, in_doubt, text, url
 from tests.support.shop import outcome
 from tools import registry
@@ -54,8 +57,14 @@ def test_it_happened_needs_the_vendors_reference(shop):
     assert "No write is in doubt." in text(staff.get(url("doubt")))
 
 
-def test_it_did_not_happen_takes_as_many_people_as_the_write(shop):
+def without_look_up(monkeypatch):
+    """While look-ups fail, people's word does not count. An engineer has taken the broken one out of the mapping."""
+    monkeypatch.setattr(client(RefundClient), "offer", Offer(landing_seconds=30))
+
+
+def test_it_did_not_happen_takes_as_many_people_as_the_write(shop, monkeypatch):
     task, case = in_doubt(shop, "error_before", "1500.00")
+    without_look_up(monkeypatch)
     first, second = shop.staff(), shop.staff("supervisor2")
     warning = dialog(first.get(url("doubt", case.pk)), "it_did_not")
     assert "The write will be sent again." in warning and "until 1 more person says so too" in warning
@@ -70,8 +79,9 @@ def test_it_did_not_happen_takes_as_many_people_as_the_write(shop):
     assert (outcome(shop.ann.see(task)), shop.refunds()) == ("done", ["1500.00"])
 
 
-def test_a_word_on_one_send_is_no_word_on_the_next(shop):
+def test_a_word_on_one_send_is_no_word_on_the_next(shop, monkeypatch):
     task, case = in_doubt(shop, "error_before")
+    without_look_up(monkeypatch)
     late = shop.staff("supervisor2")
     seen = doubt_on(late, case)
     shop.sandbox.fault("refund", "error_after")
@@ -84,13 +94,16 @@ def test_a_word_on_one_send_is_no_word_on_the_next(shop):
     assert (Effect.objects.get().ruled_out_by, shop.refunds()) == ([], ["20.00"])
 
 
-def test_for_an_accepted_write_the_customer_is_told_that_it_failed(shop):
+def test_for_an_accepted_write_the_customer_is_told_that_it_failed(shop, monkeypatch):
     shop.sandbox.fault("refund", "pending")
     task = shop.ann.refund(shop.order(), "20.00")
     shop.wait(4 * 86400, step=2 * 86400)
     staff, case = shop.staff(), case_of(task)
     warning = dialog(staff.get(url("doubt", case.pk)), "it_did_not")
     assert "The customer will be told that it failed." in warning and "will be sent again" not in warning
+    say(staff, case, "it_did_not", comment="Their support says that it failed.")
+    assert outcome(shop.ann.see(task)) == "WAITING_FOR_APPROVAL", "the vendor itself still says that it is pending"
+    without_look_up(monkeypatch)
     say(staff, case, "it_did_not", comment="Their support says that it failed.")
     assert (outcome(shop.ann.see(task)), len(shop.sandbox.requests("refund"))) == ("refused", 1)
 

@@ -7,7 +7,7 @@ import pytest
 from core.errors import Conflict, Forbidden
 from integrations.services.backends import client
 from integrations.services.refunds import RefundClient
-from integrations.services.writes import Offer
+from integrations.services.writes import Offer, Receipt
 from tests.support.shop import outcome
 from workflows.calls import resolving
 from workflows.engine import pausing, road, store
@@ -116,4 +116,23 @@ def test_people_who_are_wrong_are_overruled_by_the_last_look_up(shop, in_doubt, 
     for name in ("supervisor", "supervisor2"):
         resolving.it_did_not_happen(task_id, key, comment="Not there.", by=shop.staff(name).user)
     shop.wait(10, step=5)
+    assert (outcome(shop.ann.see(task)), shop.refunds()) == ("done", ["1500.00"])
+
+
+@pytest.mark.parametrize("vendor", ["says that it is pending", "cannot be asked just now"])
+def test_peoples_word_does_not_count_against_a_vendor_that(shop, in_doubt, monkeypatch, vendor):
+    task, task_id, key = in_doubt("drop_after")
+    shop.wait(30)
+    refunds = client(RefundClient)
+    monkeypatch.setattr(refunds, "offer", Offer(look_up=True, landing_seconds=30))
+    with monkeypatch.context() as meanwhile:
+        if vendor == "says that it is pending":
+            meanwhile.setattr(refunds, "find_refund", lambda **_: Receipt(state="accepted", reference="R-1"))
+        else:
+            shop.sandbox.fault("find_refund", "error_before", times=5)
+        for name in ("supervisor", "supervisor2"):
+            resolving.it_did_not_happen(task_id, key, comment="Not there.", by=shop.staff(name).user)
+        shop.wait(3000, step=1000)
+        assert (shop.ann.see(task)["outcome"], len(shop.sandbox.requests("refund"))) == (None, 1)
+    shop.wait(4000, step=1000)
     assert (outcome(shop.ann.see(task)), shop.refunds()) == ("done", ["1500.00"])

@@ -200,3 +200,16 @@ def test_a_refund_that_the_vendor_reverses_is_corrected_once(shop):
         ("follow_up", "reversed"),
     )
     assert [message[:12] for message in shop.messages()] == ["Your refund ", "A correction"]
+
+
+@pytest.mark.parametrize("failure", [NotNow, Refused])
+def test_a_task_settled_by_hand_can_still_be_rolled_back(shop, courier, task, failure):
+    courier.fault("book_courier", Refused)
+    courier.fault("undo_print_label", failure, times=100)
+    shop.wait(60, step=10)
+    resolving.settled_by_hand(UUID(task["id"]), comment="Later.", by=shop.staff().user)
+    courier.clear_faults()
+    courier.fault("undo_print_label", Unknown, applied=True)
+    rollback = roll_back(shop, task)
+    shop.wait(20, step=5)
+    assert (outcome(shop.ann.see(rollback)), courier.operations("P")) == ("done", UNDONE_IN_REVERSE)

@@ -115,7 +115,8 @@ def _take_in(minor: int, record: VendorRecord, order: Order | None, months: Open
             tool=sides.TOOL,
             reference=record.reference,
             subject=sides.subject_of(record.order_id),
-            customer_id=order.customer_id if order else "",
+            # Only a day's totals need it, and the customer may since have been erased.
+            customer_id=order.customer_id if order and counts else "",
             minor=minor,
             currency=record.currency,
             at=record.at,

@@ -10,10 +10,14 @@ from core.audit.trail import SYSTEM, record
 from core.errors import Declined
 from core.runtime import sql
 from integrations.services.backends import client
-from integrations.services.refunds import RefundClient
+from integrations.services.refunds import RefundClient, VendorRefund
+from integrations.services.writes import Receipt
 from workflows.books import differences, intake, opening, posting, reversing, sides
 from workflows.books.matching import SKEW, Match, Window, compare
 from workflows.books.models import Books, Difference, Kind, VendorRecord, VendorState
+from workflows.books.sides import Ours
+from workflows.engine import look_up
+from workflows.engine.states import OPEN
 
 LOOK_BACK = timedelta(days=45)
 """How long after a refund was made its reversal is still seen."""
@@ -66,7 +70,17 @@ def _compare(window: Window) -> tuple[int, list[Match]]:
     theirs = client(RefundClient).list_refunds(min(first_sent, window.since) - SKEW, window.until + SKEW)
     # Read after the listing: an intent commits before its send, so every refund of ours in the list is found.
     ours = sides.load(window.since, window.until, theirs)
+    _answer_doubts(ours, theirs)
     return sum(window.since <= refund.at < window.until for refund in theirs), list(compare(ours, theirs, window))
+
+
+def _answer_doubts(ours: list[Ours], theirs: list[VendorRefund]) -> None:
+    """Or a person could rule out, and so send again, a refund that we have just seen under its key."""
+    in_doubt = {each.key: each for each in ours if each.state in OPEN}
+    for refund in theirs:
+        each = in_doubt.get(key) if (key := sides.key_of(refund)) else None
+        if each and refund.state != "refused":
+            look_up.settle_from_list(each.task_id, each.key, Receipt(state=refund.state, reference=refund.reference))
 
 
 def _settle(matches: list[Match], window: Window, daily_totals_since: datetime | None) -> int:

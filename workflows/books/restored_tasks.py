@@ -44,6 +44,7 @@ def hold(task_id: UUID) -> None:
         Case.objects.filter(origin=str(task.id), kind__in=waiting.OWN_CASES, closed_at=None).update(
             cause=CAUSE, detail=""
         )
+        task.stop_for = CAUSE
         task.deadline = max(task.deadline, timezone.now() + TIME_FOR_PEOPLE)
         if run.open_effect:
             _lose_sender(run, run.open_effect)
@@ -65,9 +66,6 @@ def _lose_sender(run: Run, effect: Attempt) -> None:
         effect.sender_lost = True
         state = EffectState.ACCEPTED if effect.state == EffectState.ACCEPTED else EffectState.UNKNOWN
         effects.note(run, effect, Finding(state, detail="sender_lost"), CAUSE)
-    if len(run.workflow.writes) > 1:
-        # Once a look-up has settled this write, the next still waits for a person.
-        run.task.stop_for = CAUSE
 
 
 def end_if_paid(task_id: UUID, *, since: datetime) -> bool:

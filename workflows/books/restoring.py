@@ -3,12 +3,16 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from core.audit.trail import SYSTEM, record
+from core.audit.trail import SYSTEM, Personal, record
 from core.errors import Declined
-from workflows.books import opening, reconciling, restored_tasks, reversing
+from core.outbox import delivery
+from workflows.books import opening, reconciling, restored_tasks
+from workflows.books.matching import SKEW
 from workflows.books.models import Restore
 from workflows.engine import pausing
 from workflows.engine.announcing import WEBHOOK
@@ -24,6 +28,8 @@ class Outcome(NamedTuple):
     differences: int
     held: int
     paid: int
+    again_at: datetime | None
+    """When the vendor's list will be whole, if it may not have been yet."""
 
 
 def _backup_not_before() -> datetime:
@@ -49,13 +55,32 @@ def after_restore(since: datetime | None = None) -> Outcome:
         raise Declined("--since must be in the past: give the time at which the backup began.")
     restore = _begin(since)
     # Each of those tasks has since moved on, here or in the history that was lost.
-    reversing.withdraw(Q(kind=WEBHOOK, payload__event__type="task.waiting", created_at__lt=restore.started_at))
-    open_tasks = list(Task.objects.exclude(status__in=ENDED).values_list("pk", flat=True))
+    delivery.withdraw(Q(kind=WEBHOOK, payload__event__type="task.waiting", created_at__lt=restore.started_at))
+    open_tasks = list(
+        Task.objects.filter(created_at__lt=restore.started_at).exclude(status__in=ENDED).values_list("pk", flat=True)
+    )
     for task_id in open_tasks:
         restored_tasks.hold(task_id)
+    whole_at = restore.started_at + SKEW
+    again_at = whole_at if timezone.now() < whole_at else None
     result = reconciling.reconcile(min(restore.since, reconciling.usual_since()), daily_totals_since=restore.since)
     paid = sum(restored_tasks.end_if_paid(task_id, since=restore.since) for task_id in open_tasks)
-    outcome = Outcome(restore.since, result.raised, len(open_tasks) - paid, paid)
+    outcome = Outcome(restore.since, result.raised, len(open_tasks) - paid, paid, again_at)
     record(opening.CHAIN, "books.restored", SYSTEM, outcome._asdict())
-    Restore.objects.filter(pk=restore.pk).update(finished_at=timezone.now())
+    if not again_at:
+        Restore.objects.filter(pk=restore.pk).update(finished_at=timezone.now())
     return outcome
+
+
+@transaction.atomic
+def checked_by_hand(how: str) -> None:
+    """For a vendor that cannot be listed: someone vouches for what it did since the backup."""
+    if not Restore.objects.filter(finished_at=None).update(finished_at=timezone.now()):
+        raise Declined("No restore is unfinished. Run the command without this option first.")
+    record(opening.CHAIN, "books.checked_by_hand", SYSTEM, {}, Personal("", {"comment": how}))
+
+
+def why_writes_stay_paused() -> str:
+    if Restore.objects.filter(finished_at=None).exists():
+        return _("The vendor's refunds since the backup have not all been taken in. Run countersign restored again.")
+    return ""

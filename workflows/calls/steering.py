@@ -76,6 +76,8 @@ def cancel(task_id: UUID, *, by: Caller | User) -> None:
             raise Conflict(_("This task has already ended."), code="ended")
         if run.open_effect or run.task.undoing:
             raise Conflict(_("A write is under way, so this can no longer be canceled."), code="write_under_way")
+        if run.task.stop_for and isinstance(by, Caller):
+            raise Conflict(_("A member of our team is checking this request, and will tell you where it stands."))
         rejected = run.review is not None and run.review.state == "rejected"
         endings.fail(run, "rejected" if rejected else "canceled", by=by.actor)
 

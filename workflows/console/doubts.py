@@ -114,4 +114,4 @@ class UnknownOutcomeAdmin(AssigningAdmin):
         effect = form.effect()
         if resolving.it_did_not_happen(effect.task_id, effect.key, comment=form.cleaned_data["comment"], by=form.user):
             return Done(_("Your word is recorded, and another person's is needed."))
-        return Done(_("Your word is recorded. The task goes on after one last look."))
+        return Done(_("Your word is recorded. It counts once a look-up answers, and does not find the write."))

@@ -10,6 +10,7 @@ from django.utils import timezone
 from approvals.limits import ledger
 from approvals.limits.models import RequestState
 from core.audit.trail import SYSTEM, record
+from core.formats.jsontext import canonical
 from core.runtime.sql import Statement, Unmet
 from integrations.services.deadline import within
 from integrations.services.failures import NotNow, Refused, Resting, VendorFailure
@@ -29,7 +30,7 @@ AFTER_SECONDS = 2
 RECORD = """
 UPDATE workflows_effect SET state = :state, reference = :reference, sends = :sends, look_ups = :look_ups,
   sender_lost = :sender_lost, call_ended_at = coalesce(call_ended_at, db_now(0)), settled_at = :settled_at,
-  "after" = :after
+  "after" = :after, ruled_out_by = :ruled_out_by
 WHERE key = :key AND state = :was RETURNING 1
 """
 TAKE_BACK = """
@@ -111,7 +112,9 @@ def late_results_chain(key: UUID) -> str:
 def note(run: Run, effect: Attempt, finding: Finding, source: str, *, by: str = SYSTEM) -> None:
     """Adds a finding to the run's next commit. Limits are given back only for what surely did not happen."""
     was, effect.state = effect.state, moved(EFFECT_TRANSITIONS, effect.state, finding.state)
-    effect.reference = finding.reference or effect.reference
+    if finding.reference:
+        # The vendor has it, whatever people said.
+        effect.reference, effect.ruled_out_by = finding.reference, []
     values = {
         "key": effect.key,
         "was": was.value,
@@ -121,6 +124,7 @@ def note(run: Run, effect: Attempt, finding: Finding, source: str, *, by: str = 
         "look_ups": effect.look_ups,
         "sender_lost": effect.sender_lost,
         "after": finding.after,
+        "ruled_out_by": canonical(effect.ruled_out_by),
         "settled_at": timezone.now() if effect.state in (EffectState.APPLIED, EffectState.REFUSED) else None,
     }
     run.along.append(Statement(RECORD, values, "effect"))

@@ -52,8 +52,11 @@ def fail(run: Run, code: str, why: str = "", *, by: str = SYSTEM) -> None:
     if run.review and code != "refused" and (run.review.state == ReviewState.OPEN or not run.applied):
         run.along += lifecycle.close(run.review, ReviewState.EXPIRED if code == "expired" else ReviewState.WITHDRAWN)
     with translation.override(task.language):
-        task.outcome_message = str(why or WHY[code])
-    if run.applied:
+        task.outcome_message = str(BY_HAND if task.stop_for else why or WHY[code])
+    if task.stop_for:
+        # Our record of what it did cannot be trusted, so nothing is undone on it and nothing is claimed.
+        end(run, _status(code), code, task.outcome_message, by=by)
+    elif run.applied:
         task.undoing = code
         run.audit("task.undoing", {"outcome": code}, by=by)
         waiting.go_on(run)
@@ -65,10 +68,14 @@ def fail_undone(run: Run) -> None:
     _end_without_writes(run, run.task.undoing, ALL_UNDONE, SYSTEM)
 
 
+def _status(code: str) -> Status:
+    return Status.CANCELED if code == "canceled" else Status.FAILED
+
+
 def _end_without_writes(run: Run, code: str, what_stands: Any, by: str) -> None:
     with translation.override(run.task.language):
         message = f"{run.task.outcome_message} {what_stands} {OFFER}"
-    end(run, Status.CANCELED if code == "canceled" else Status.FAILED, code, message, by=by)
+    end(run, _status(code), code, message, by=by)
 
 
 def _unsent_state(run: Run) -> RequestState:

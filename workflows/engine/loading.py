@@ -66,7 +66,11 @@ def _add_history(runs: list[Run]) -> None:
     rolled_back = [run.task.rolls_back_id for run in runs if run.task.rolls_back_id]
     effects = list(Effect.objects.filter(task__in=[*by_id, *rolled_back]).select_related("record"))
     for run in runs:
-        own = [effect for effect in effects if effect.task_id in (run.task.id, run.task.rolls_back_id)]
+        own = [
+            effect
+            for effect in effects
+            if effect.task_id == run.task.id or (effect.task_id == run.task.rolls_back_id and not effect.undoes_id)
+        ]
         order = [step.tool for step in run.workflow.writes]
         for effect in sorted(own, key=lambda each: order.index(each.tool) if each.tool in order else len(order)):
             undoes = next((each for each in run.effects.values() if each.key == effect.undoes_id), None)

@@ -2,16 +2,18 @@
 
 import time
 from datetime import timedelta
+from uuid import UUID
 
 from integrations.services.deadline import within
 from integrations.services.failures import VendorFailure
-from integrations.services.writes import Offer
+from integrations.services.writes import Offer, Receipt
 from workflows.engine import effects, gate, store, waiting
 from workflows.engine.effects import FIRST_LOOK_SECONDS, Finding
 from workflows.engine.run import Attempt, Run
 from workflows.engine.states import OPEN, EffectState, Wait
 
 NOT_FOUND = "not_found"
+NO_LOOK_UP = "no_look_up"
 LONGEST_WAIT_SECONDS = 900
 LOOKS_BEFORE_A_PERSON = 5
 TIME_TO_SETTLE = timedelta(days=3)
@@ -32,8 +34,8 @@ def follow(run: Run, effect: Attempt) -> None:
     source = "look_up"
     if finding.detail == NOT_FOUND and landed_in is not None and landed_in <= 0:
         finding = finding._replace(state=EffectState.NOT_APPLIED)
-    elif effect.is_ruled_out and finding.state == effect.state:
-        # People's word counts only after this last look, which may still have found it.
+    elif effect.is_ruled_out and finding.detail in (NOT_FOUND, NO_LOOK_UP):
+        # People's word counts only once the vendor has had the last one. A look that failed is not that.
         gone = EffectState.NOT_APPLIED if effect.state == EffectState.UNKNOWN else EffectState.REFUSED
         finding, source = Finding(gone, detail="ruled_out"), "people"
     effects.note(run, effect, finding._replace(seconds=time.perf_counter() - began), source)
@@ -46,12 +48,32 @@ def follow(run: Run, effect: Attempt) -> None:
         _wait(run, effect, offer, finding, min(delay, landed_in) if landed_in and landed_in > 0 else delay)
 
 
+def settle_from_list(task_id: UUID, key: UUID, receipt: Receipt) -> None:
+    """The vendor's list shows a write that a person was asked about. That answers it as a look-up would."""
+    with store.seized(task_id) as run:
+        effect = run.open_effect
+        if (
+            run.task.waiting_for != Wait.UNKNOWN_OUTCOME
+            or not effect
+            or effect.key != key
+            or effect.state == receipt.state
+        ):
+            store.let_be()
+            return
+        finding = Finding(EffectState(receipt.state), receipt.reference)
+        effects.note(run, effect, finding, "look_up")
+        if effect.state in OPEN:
+            waiting.look_again(run)
+        else:
+            effects.carry_on(run, effect, finding)
+
+
 def _ask(effect: Attempt) -> tuple[Offer, Finding]:
     offer = Offer()
     try:
         offer = effect.sender.offer()
         if not offer.look_up:
-            return offer, Finding(effect.state, detail="no_look_up")
+            return offer, Finding(effect.state, detail=NO_LOOK_UP)
         with within(effect.sender.timeout):
             receipt = effect.sender.look_up(effect.write, str(effect.key))
     except VendorFailure as failure:

@@ -47,7 +47,7 @@ class Task(models.Model):
     waits_under_policy = models.PositiveIntegerField(null=True)
     paused_tool = models.CharField(max_length=60, null=True)
     stop_for = models.CharField(max_length=40, db_default="")
-    """A cause for which it asks a person before it writes again."""
+    """Why its record may be incomplete. Until a person has checked, it neither writes nor says what it did."""
     undoing = models.CharField(max_length=40, db_default="")
     """Why its writes are being taken back: the outcome that it ends with once they are."""
     rolls_back = models.OneToOneField("self", models.PROTECT, null=True, related_name="rollback")

@@ -1,5 +1,7 @@
 """The pause switch. Reads, denials and reviews go on; a task that would write is held until it is lifted."""
 
+from collections.abc import Callable
+
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -14,6 +16,9 @@ from workflows.engine.loading import PAUSED
 from workflows.engine.models import Pause
 
 PAUSE = "workflows.pause_writes"
+
+objections: list[Callable[[], str]] = []
+"""Each says why the pause of all writes must stay, if it must."""
 
 FREED = """
 SELECT id FROM workflows_task
@@ -44,6 +49,8 @@ def resume(tool: str = Pause.EVERY_TOOL, *, reason: str, by: User | None) -> Non
     switch = Pause.objects.select_for_update().filter(tool=tool).first()
     if switch is None:
         raise Conflict(_("That is not paused."))
+    if tool == Pause.EVERY_TOOL and (objection := next(filter(None, (ask() for ask in objections)), "")):
+        raise Conflict(objection)
     record(chain_of(switch), "pause.lifted", by.actor if by else SYSTEM, {"reason": reason})
     switch._history_user, switch._change_reason = by, reason[:100]  # type: ignore[attr-defined]
     switch.delete()

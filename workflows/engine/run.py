@@ -120,7 +120,7 @@ class Run:
     review: Review | None = None
     approval: Approval | None = None
     effects: dict[str, Attempt] = field(default_factory=dict)
-    """By name, oldest first. A rollback also holds those of the task that it rolls back."""
+    """By name, oldest first. A rollback also holds the writes of the task that it rolls back."""
     claimed: float = field(default_factory=time.monotonic)
     steps: list[Row] = field(default_factory=list)
     along: list[Statement] = field(default_factory=list)

@@ -176,9 +176,16 @@ def test_a_reversal_weeks_later_corrects_the_customer_once(shop, paid):
     assert [message.split()[1] for message in shop.messages()] == ["refund", "correction:"]
 
 
-@pytest.mark.parametrize("lists_keys", [True, False])
-def test_an_effect_that_is_still_open_is_left_to_the_engine(shop, relist, monkeypatch, lists_keys):
-    relist(lambda refund: [refund if lists_keys else refund.model_copy(update={"key": None})])
+def test_an_unknown_outcome_that_the_list_shows_under_its_key_is_settled(shop, monkeypatch):
+    monkeypatch.setattr(client(RefundClient), "offer", Offer())
+    shop.sandbox.fault("refund", "drop_after")
+    task = shop.ann.refund(shop.order(), "59.00")
+    reconcile(shop)
+    assert (outcome(shop.ann.see(task)), open_cases(), lines(), shop.refunds()) == ("done", [], [OURS], ["59.00"])
+
+
+def test_an_open_effect_is_left_to_people_if_the_list_has_no_keys(shop, relist, monkeypatch):
+    relist(lambda refund: [refund.model_copy(update={"key": None})])
     monkeypatch.setattr(client(RefundClient), "offer", Offer())
     shop.sandbox.fault("refund", "drop_after")
     shop.ann.refund(shop.order(), "59.00")

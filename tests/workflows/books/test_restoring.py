@@ -8,6 +8,7 @@ from django.core.management import CommandError
 
 from approvals.limits.models import DailyTotal
 from core.audit.verify import verify
+from core.errors import Conflict
 from core.runtime.queues import queues
 from integrations.services.backends import client
 from integrations.services.refunds import RefundClient
@@ -26,7 +27,11 @@ def recover(shop, backup):
     shop.clock.advance(minutes=30)
     backup.restore()
     said = run("restored")
-    assert "New differences: 0" in run("restored")
+    with pytest.raises(Conflict, match="restored again"):
+        pausing.resume(reason="Too soon.", by=None)
+    shop.clock.advance(minutes=10)
+    again = run("restored")
+    assert ("New differences: 0" in again, "countersign resume" in again) == (True, True)
     assert Pause.objects.get().tool == "*"
     pausing.resume(reason="Checked.", by=None)
     shop.wait(120, step=20)
@@ -44,7 +49,11 @@ def test_w9_a_request_repeated_after_a_restore_is_not_paid_again(shop, backup, k
     backup.take()
     assert outcome(shop.ann.refund(order, "30.00", key="first")) == "done"
     said = recover(shop, backup)
-    assert ("New differences: 1" in said, "countersign resume" in said, Task.objects.count()) == (True, True, 0)
+    assert ("New differences: 1" in said, "Run this command again after" in said, Task.objects.count()) == (
+        True,
+        True,
+        0,
+    )
     assert (kinds(), in_our_ledger(order), daily_totals()) == (["lost"], [3000], {"customer:ann": 3000, "shop": 3000})
 
     again = shop.ann.refund(order, "30.00", key=key)
@@ -101,7 +110,7 @@ def test_w9_an_empty_look_up_after_a_restore_proves_nothing(shop, backup):
     assert len(shop.sandbox.requests("refund")) == 1
 
 
-def test_w9_what_people_ruled_out_before_the_backup_is_not_sent_again(shop, backup, monkeypatch):
+def test_w9_what_people_ruled_out_before_the_backup_is_not_sent_again(shop, backup, relist, monkeypatch):
     monkeypatch.setattr(client(RefundClient), "offer", Offer(landing_seconds=30))
     shop.sandbox.fault("refund", "error_before")
     task = shop.ann.refund(shop.order(), "30.00")
@@ -110,6 +119,7 @@ def test_w9_what_people_ruled_out_before_the_backup_is_not_sent_again(shop, back
     backup.take()
     shop.wait(20, step=5)
     assert shop.refunds() == ["30.00"]
+    relist(lambda refund: [refund.model_copy(update={"key": None})])
     recover(shop, backup)
     assert (shop.ann.see(task)["status"], shop.refunds()) == (PERSON, ["30.00"])
 
@@ -195,3 +205,52 @@ def test_a_task_that_was_already_stalled_now_warns_of_the_restore(shop, backup):
     backup.take()
     recover(shop, backup)
     assert open_cases() == [("stalled", "restored")]
+
+
+def test_w9_a_list_that_lags_is_read_again_before_anything_can_be_written(shop, backup, relist):
+    task = shop.ann.ask(shop.order(), "30.00")
+    backup.take()
+    shop.settle()
+    relist(lambda refund: [refund] if datetime.now(UTC) - refund.at > timedelta(minutes=5) else [])
+    backup.restore()
+    assert "New differences: 0" in run("restored")
+    assert shop.ann.post(f"tasks/{task['id']}/cancel").status_code == 409
+    steering.try_again(UUID(task["id"]), by=shop.staff().user)
+    shop.wait(660, step=60)
+    with pytest.raises(CommandError, match="restored again"):
+        run("resume", "--reason", "It said nothing was new.")
+    run("restored")
+    run("resume", "--reason", "Checked.")
+    assert (outcome(shop.ann.see(task)), shop.refunds()) == ("done", ["30.00"])
+
+
+def test_w9_a_write_under_way_at_a_vendor_without_look_up_is_found_in_its_list(shop, backup, monkeypatch):
+    vendor = client(RefundClient)
+    pay = vendor.refund
+    monkeypatch.setattr(vendor, "offer", Offer())
+    monkeypatch.setattr(vendor, "refund", lambda **asked: backup.take() or pay(**asked))
+    task = shop.ann.refund(shop.order(), "30.00")
+    recover(shop, backup)
+    assert (outcome(shop.ann.see(task)), shop.refunds(), open_cases()) == ("done", ["30.00"], [])
+
+
+def test_canceling_a_restored_task_undoes_nothing_and_claims_nothing(shop, courier, backup):
+    task = shop.ann.start("resend", {"parcel": "P"})
+    road.drive(store.claim(1)[0])
+    backup.take()
+    shop.settle()
+    written = courier.operations("P")
+    recover(shop, backup)
+    assert shop.ann.post(f"tasks/{task['id']}/cancel").status_code == 409
+    steering.cancel(UUID(task["id"]), by=shop.staff().user)
+    message = shop.ann.see(task)["outcome"]["message"]
+    assert (courier.operations("P"), "undone" in message, "Nothing has" in message) == (written, False, False)
+
+
+def test_a_restore_whose_vendor_cannot_be_listed_is_finished_only_on_someones_word(shop):
+    shop.sandbox.fault("list_refunds", "error_before")
+    for words in (["restored"], ["resume", "--reason", "Impatient."]):
+        with pytest.raises(CommandError):
+            run(*words)
+    run("restored", "--checked-by-hand", "Compared with the vendor's dashboard.")
+    assert "Nothing is paused" in run("resume", "--reason", "Checked.")

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
@@ -11,7 +12,11 @@ DONE = """\
 All writes are paused.
 Took in what the vendor did since {since}. New differences: {differences}.
 Open tasks sent to people: {held}. Ended because the vendor has their refund: {paid}.
-
+"""
+NOT_WHOLE_YET = """\
+A vendor's list can lag by ten minutes, so this may not be all. Run this command again after {again_at}.
+Until then the pause cannot be lifted."""
+NEXT = """\
 Next:
   1. Start the web processes and the workers. Nothing is written while the pause lasts.
   2. Redo what staff did after the backup: signed policies, revoked keys, removed people, erasures, closed months.
@@ -22,7 +27,9 @@ What the vendor did since the backup has NOT been taken in: {cause}
 All writes stay paused, and open tasks are with people. Resuming now could pay a customer twice.
 {advice}"""
 RUN_AGAIN = "Run this command again when the vendor answers."
-CANNOT_LIST = "Give the backend a way to list refunds (docs/connect.md), then run this command again."
+CANNOT_LIST = """\
+Give the backend a way to list refunds (docs/connect.md), then run this command again. Or check the vendor's
+refunds against the open tasks yourself, and say so with --checked-by-hand."""
 
 
 class Command(base.Command):
@@ -32,13 +39,20 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--since", metavar="TIME", help="when the backup began; by default worked out from it")
+        parser.add_argument("--checked-by-hand", metavar="HOW", help="finish a restore whose vendor cannot be listed")
         base.add_data_dir(parser)
 
     def handle(self, **options: Any) -> None:
         base.require_database()
+        if how := (options["checked_by_hand"] or "").strip():
+            restoring.checked_by_hand(how)
+            self.stdout.write(NEXT.rstrip())
+            return
         try:
             outcome = restoring.after_restore(dates.read(options["since"], "--since"))
         except VendorFailure as failure:
             advice = CANNOT_LIST if isinstance(failure, CannotList) else RUN_AGAIN
             raise CommandError(FAILED.format(cause=failure.detail, advice=advice)) from None
-        self.stdout.write(DONE.format(**outcome._asdict() | {"since": dates.shown(outcome.since)}).rstrip())
+        self.stdout.write(DONE.format(**outcome._asdict() | {"since": dates.shown(outcome.since)}))
+        again_at = outcome.again_at and dates.shown(outcome.again_at + timedelta(minutes=1))
+        self.stdout.write(NOT_WHOLE_YET.format(again_at=again_at) if again_at else NEXT.rstrip())
