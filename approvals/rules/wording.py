@@ -86,5 +86,5 @@ def sentence(rule: Rule, fields: Mapping[str, Fact], thresholds: Mapping[str, Li
         "otherwise": outcome(rule.otherwise, rule.approvers),
     }
     if rule.when:
-        return _("When %(when)s: unless %(met)s, %(otherwise)s.") % words
-    return _("Unless %(met)s, %(otherwise)s.") % words
+        return _("When %(when)s, required: %(met)s. Otherwise %(otherwise)s.") % words
+    return _("Required: %(met)s. Otherwise %(otherwise)s.") % words

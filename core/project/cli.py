@@ -47,7 +47,11 @@ def main() -> None:
     from core.project.environment import Environment, explain
 
     try:
-        Environment()
+        environment = Environment()
     except ValidationError as error:
         sys.exit(explain(error))
+    if arguments[:1] == ["migrate"] and not environment.database_url and not environment.data_dir.is_dir():
+        sys.exit(
+            f"There is no folder {environment.data_dir}. Give --data-dir or DATABASE_URL, or run: countersign setup"
+        )
     execute_from_command_line(["countersign", *arguments])

@@ -107,7 +107,7 @@ def test_the_strictest_outcome_wins(outcomes):
 def test_a_rule_and_its_result_read_as_sentences():
     row = rule(field="days", at_most="limit", when=[FLAGGED], otherwise="review", approvers=2)
     assert wording.sentence(row, FIELDS, {"limit": 7}, "CNY") == (
-        "When “Flag” is yes: unless “Days” is at most 7 d, two supervisors decide."
+        "When “Flag” is yes, required: “Days” is at most 7 d. Otherwise two supervisors decide."
     )
     check = evaluate(row, FIELDS, {"flag": True, "days": "7.000011574074", "limit": 7})
     assert wording.result(check, FIELDS, "CNY") == "Days: 7.01 d (required: at most 7 d)"

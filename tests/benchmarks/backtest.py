@@ -1,4 +1,4 @@
-"""Times a backtest, chart included, over a month of varied decisions in a throwaway SQLite database.
+"""Times a backtest, chart included, over varied decisions in a throwaway SQLite database.
 
 The decisions are made by the real rules in a child process, so the peak memory printed is the backtest's own.
 """
@@ -18,8 +18,6 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import django
-
-PERIOD = timedelta(days=29)
 
 
 def start():
@@ -53,7 +51,7 @@ def a_write(random, order, customer):
     )
 
 
-def traffic(count, policy):
+def traffic(count, period, policy):
     """Statements for `count` decisions, with their ledger. Each approval brings a second decision."""
     from approvals.critic.verdict import Verdict
     from approvals.decisions.deciding import decide
@@ -63,11 +61,11 @@ def traffic(count, policy):
     from approvals.limits.standing import Recorded, Standing, owners
     from core.runtime.sql import insert
 
-    random, began, zone = Random(1), datetime.now(UTC) - PERIOD, ZoneInfo(policy.document.time_zone)
-    standing, recent, again = None, deque(maxlen=count // 30 + 1), None
+    random, began, zone = Random(1), datetime.now(UTC) - period, ZoneInfo(policy.document.time_zone)
+    standing, recent, again = None, deque(maxlen=count // period.days + 1), None
     requests = defaultdict(list)
     for number in range(count):
-        at = began + PERIOD * number / count
+        at = began + period * number / count
         if again:
             yield DecisionRecord.saving(again.model_copy(update={"id": UUID(int=random.getrandbits(128)), "at": at}))
             again = None
@@ -96,12 +94,13 @@ def traffic(count, policy):
             yield insert(Request, row | {"subject": write.subject, "customer_id": customer})
 
 
-def build(count):
+def build(count, period):
     start()
     from itertools import islice
 
     from django.core.management import call_command
 
+    from approvals.backtest import starting
     from approvals.policy import current, signing
     from approvals.policy.lint import lint
     from core.identity.models import User
@@ -115,14 +114,17 @@ def build(count):
     call_command("migrate", verbosity=0)
     cast.assemble()
     # The shop's daily limit is reached late on most days, whatever the size.
-    policy = changed(shop_daily_refund_max=str(count + 1))
+    policy = changed(shop_daily_refund_max=str(count * 29 // period.days + 1))
     signing.submit(policy, by=User.objects.get(username="business"))
     for capacity in ("business", "legal"):
         signing.sign(policy, capacity=capacity, digest=policy.signing_digest, by=User.objects.get(username=capacity))
-    statements = traffic(count, current.in_force())
+    statements = traffic(count, period, current.in_force())
     while batch := list(islice(statements, 5000)):
         commit(*batch)
-    changed(refund_auto_max="300", refund_window_days="10", refund_hard_max="3000")
+    draft = changed(refund_auto_max="300", refund_window_days="10", refund_hard_max="3000")
+    until, business = datetime.now(UTC), User.objects.get(username="business")
+    since = until - period - timedelta(days=1)
+    starting.over_a_period(draft, since=since, until=until, threshold="refund_auto_max", by=business)
 
 
 def measure():
@@ -145,13 +147,16 @@ def measure():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--decisions", type=int, default=100_000, help="each takes about 5 kB of disk")
-    count = parser.parse_args().decisions
+    parser.add_argument("--days", type=int, default=29, help="over which they are spread")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         # A developer's own database must never get these decisions.
         for name in [name for name in os.environ if name.startswith("COUNTERSIGN_") or name == "DATABASE_URL"]:
             del os.environ[name]
         os.environ.update(COUNTERSIGN_DATA_DIR=folder, COUNTERSIGN_SECRET_KEY=secrets.token_urlsafe(50))
-        builder = multiprocessing.get_context("spawn").Process(target=build, args=(count,))
+        builder = multiprocessing.get_context("spawn").Process(
+            target=build, args=(options.decisions, timedelta(days=options.days))
+        )
         builder.start()
         builder.join()
         if builder.exitcode:

@@ -42,7 +42,7 @@ def latest():
 def test_a_version_reads_as_labels_and_sentences(shop):
     page = text(shop.staff("legal").get(url("policy", in_force().number)))
     assert "Largest automatic refund 200.00 CNY" in page and "Refund window after the order 7 d" in page
-    assert "Unless “Amount” is at most 1,000.00 CNY, two supervisors decide." in page
+    assert "Required: “Amount” is at most 1,000.00 CNY. Otherwise two supervisors decide." in page
     assert "Business Signed business" in page and in_force().digest in page
     assert "refund_auto_max" not in page
 
@@ -160,9 +160,9 @@ def test_an_imported_file_shows_rules_added_changed_and_removed(shop):
     del data["thresholds"]["allowed_product_tags"]
     page = text(upload(shop.staff("legal"), files.write(type(in_force().document).model_validate(data)).encode()))
     assert "Largest order Added 900.00 CNY" in page and "standard, apparel, home Removed" in page
-    assert "Rule changed Unless “Amount” is at most 200.00 CNY, a supervisor decides." in page
-    assert "Rule added Unless “Amount paid” is at most 900.00 CNY" in page
-    assert "Rule removed Unless “Product tags”" in page
+    assert "Rule changed Required: “Amount” is at most 200.00 CNY. Otherwise a supervisor decides." in page
+    assert "Rule added Required: “Amount paid” is at most 900.00 CNY" in page
+    assert "Rule removed Required: “Product tags”" in page
 
 
 def test_a_bad_file_is_refused_with_its_lines(shop):

@@ -70,7 +70,10 @@ def test_a_rule_comes_and_goes_with_its_threshold_and_the_note_stays(business):
     when = {"when0_field": "has_earlier_request", "when0_operator": "is", "when0_operand": "yes"}
     other = {"any2_field": "amount", "any2_operator": "at_most", "any2_operand": "threshold:refund_auto_max"}
     page = text(change(business, "edit_rule", REFUND, note="Large orders.", **NEW | when | other))
-    assert "unless “Amount paid” is at most 900.00 CNY or “Amount” is at most 200.00 CNY, a supervisor" in page
+    assert (
+        "required: “Amount paid” is at most 900.00 CNY or “Amount” is at most 200.00 CNY. Otherwise a supervisor"
+        in page
+    )
     assert "Largest order Added 900.00 CNY" in page and "Stricter" in page
     change(business, "remove_rule", REFUND | {"rule": "product_tags_allowed"})
     page = text(change(business, "remove_rule", REFUND | {"rule": "order_amount"}))

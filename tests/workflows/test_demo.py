@@ -115,6 +115,11 @@ def test_the_wheel_runs_the_demo_away_from_the_checkout(tmp_path):
         assert {httpx.get(demo.url + asset).status_code for asset in assets} == {200}
 
 
+def test_migrating_a_folder_that_is_not_there_is_one_line(tmp_path):
+    ended = countersign("migrate", "--data-dir", tmp_path / "typo")
+    assert (ended.returncode, ended.stderr.startswith("There is no folder"), ended.stderr.count("\n")) == (1, True, 1)
+
+
 def test_manage_py_is_the_same_program():
     by_script = subprocess.run(
         [sys.executable, ROOT / "manage.py"], capture_output=True, text=True, env=bare_environment()
