@@ -78,9 +78,9 @@ def routes(shop):
     pks = {
         "review": task["review_id"],
         "task": task["id"],
-        "doubt": in_doubt(shop, customer="bob")[1].pk,
         "case": case_of(stalled(shop, "cat")[1]).pk,
         "difference": (found := difference(shop)).pk,
+        "doubt": in_doubt(shop, customer="bob")[1].pk,
         "register": found.period_id,
         "audit": AuditEvent.objects.filter(chain=f"task:{task['id']}").earliest("number").pk,
         "policy": policy.pk,

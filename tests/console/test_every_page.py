@@ -37,9 +37,9 @@ def test_markup_stays_text(shop):
     order, rejected = waiting(shop, customer=MARKUP, reason=MARKUP, order_id=f"O{MARKUP}", tags=[MARKUP])
     pages = [answer(staff, rejected, "reject", comment=MARKUP)]
     task = shop.agent(MARKUP).refund(order, "300.00", MARKUP)
+    found = difference(shop, order_id=f"D{MARKUP}")
     _, doubt = in_doubt(shop, customer=MARKUP)
     done = shop.agent(MARKUP).refund(shop.order(customer=MARKUP, order_id=f"P{MARKUP}"), "20.00")
-    found = difference(shop, order_id=f"D{MARKUP}")
     _, stuck = stalled(shop, MARKUP)
     policy = shop.submit(blocked_biz_types=[MARKUP])
     pages += [

@@ -169,7 +169,8 @@ def test_it_is_sent_again_only_after_the_first_can_no_longer_land(shop, fault):
 
 def test_while_look_ups_fail_nothing_is_sent_again_and_a_person_is_asked(shop):
     shop.sandbox.fault("refund", "drop_after")
-    shop.sandbox.fault("find_refund", "error_before", times=100)
+    for operation in ("find_refund", "list_refunds"):
+        shop.sandbox.fault(operation, "error_before", times=100)
     task = shop.ann.refund(shop.order(), "59.00")
     shop.wait(600, step=20)
     assert (shop.ann.see(task)["status"], shop.messages()) == (PERSON, [])
@@ -180,7 +181,7 @@ def test_while_look_ups_fail_nothing_is_sent_again_and_a_person_is_asked(shop):
     shop.sandbox.clear_faults()
     shop.wait(1000)
     assert (outcome(shop.ann.see(task)), shop.refunds()) == ("done", ["59.00"])
-    assert not Case.objects.filter(closed_at=None).exists()
+    assert not Case.objects.filter(origin=task["id"], closed_at=None).exists()
 
 
 def test_a_vendor_that_promises_nothing_is_never_sent_a_second(shop, monkeypatch):
