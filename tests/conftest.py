@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from django.test import TransactionTestCase
 from hypothesis import HealthCheck, settings
 
 from approvals.policy import current
@@ -10,7 +11,7 @@ from integrations.sandbox.wiring import environment
 from integrations.services import backends
 from tests.support import courier as three_writes
 from tests.support.clock import Clock
-from tests.support.database import drop_triggers
+from tests.support.database import wipe
 from tests.support.live import Demo
 from tests.support.shop import Shop
 from workflows.definitions import catalog
@@ -29,11 +30,17 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(scope="session", autouse=True)
+def wipe_past_the_triggers():
+    flush = TransactionTestCase._fixture_teardown
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(TransactionTestCase, "_fixture_teardown", lambda case: wipe(lambda: flush(case)))
+        yield
+
+
 @pytest.fixture
 def database(transactional_db):
-    """Real commits. Use this and not `db`, since the flush after a test must get past the append-only triggers."""
-    yield
-    drop_triggers()
+    """Real commits."""
 
 
 @pytest.fixture
