@@ -10,6 +10,7 @@ from simple_history.models import HistoricalRecords
 
 from approvals.policy.document import PolicyDocument
 from core.audit.hashing import timestamp
+from core.audit.history import attribute
 from core.formats import jsontext
 from core.runtime.triggers import APPEND_ONLY, NO_DELETE, Refusal, only_transitions
 from core.versions.models import Version
@@ -146,7 +147,7 @@ class Policy(models.Model):
     def move(self, state: PolicyState, by: Any, reason: str = "") -> None:
         """Saves it, with a record in its history and so in the audit log."""
         self.state = state
-        self._history_user, self._change_reason = by, reason[:100]
+        attribute(self, by, reason)
         self.save()
 
 

@@ -26,6 +26,13 @@ def _nobody_signed_in() -> str:
     return f"command:{command}:{os.environ.get('LOGNAME') or os.getuid()}"[:200]
 
 
+def attribute(instance: Any, by: Any, reason: str | None = None) -> None:
+    """Names who makes the instance's next change, and why, for its history record."""
+    instance._history_user = by
+    if reason is not None:
+        instance._change_reason = reason[:100]
+
+
 def record_change(instance: models.Model, history_instance: Any, history_user: Any, **_: Any) -> None:
     names = [field.attname for field in history_instance.tracked_fields]
     data = {name: getattr(instance, name) for name in names if name not in CONTACT_DETAILS}

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from core.audit.history import attribute
 from core.formats.jsontext import loads
 from core.identity.models import Scope, ServiceKey, User
 from core.runtime.sql import Statement, fetch
@@ -52,7 +53,7 @@ def create_key(*, name: str, scopes: Iterable[str] = Scope.values, by: User | No
     """Gives the key's secret, which is not stored."""
     secret = PREFIX + secrets.token_urlsafe(32)
     key = ServiceKey(name=name, prefix=secret[:10], hashed=_hashed(secret), scopes=sorted(scopes))
-    key._history_user = by  # type: ignore[attr-defined]
+    attribute(key, by)
     key.save()
     return key, secret
 
@@ -60,7 +61,7 @@ def create_key(*, name: str, scopes: Iterable[str] = Scope.values, by: User | No
 @transaction.atomic
 def revoke_key(key: ServiceKey, *, by: User) -> None:
     key.revoked_at = key.revoked_at or timezone.now()
-    key._history_user = by  # type: ignore[attr-defined]
+    attribute(key, by)
     key.save()
 
 

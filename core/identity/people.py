@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from core.audit.history import chain_of
+from core.audit.history import attribute, chain_of
 from core.audit.trail import record
 from core.errors import Declined, Forbidden
 from core.identity.models import User
@@ -24,7 +24,7 @@ def _require_superuser(by: User) -> None:
 def _save(person: User, details: dict[str, Any], roles: Iterable[str], by: User) -> None:
     for name, value in details.items():
         setattr(person, name, value)
-    person._history_user = by  # type: ignore[attr-defined]
+    attribute(person, by)
     person.save()
     person.groups.set(Group.objects.filter(name__in=roles))
 
@@ -50,6 +50,6 @@ def change(person: User, *, roles: Iterable[str], by: User, **details: Any) -> N
 def set_password(person: User, password: str, *, by: User) -> None:
     _require_superuser(by)
     person.set_password(password)
-    person._history_user, person._change_reason = by, PASSWORD_SET  # type: ignore[attr-defined]
+    attribute(person, by, PASSWORD_SET)
     person.save(update_fields=["password"])
     record(chain_of(person), "user.password_set", by.actor, {})

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from core.audit.history import chain_of
+from core.audit.history import attribute, chain_of
 from core.audit.trail import SYSTEM, record
 from core.errors import Conflict, Declined
 from core.identity import roles
@@ -38,7 +38,7 @@ def pause(tool: str = Pause.EVERY_TOOL, *, reason: str, by: User | None) -> None
     if tool != Pause.EVERY_TOOL and tool not in registry.writes:
         raise Declined(_("There is no write tool %(name)s.") % {"name": tool})
     switch = Pause(tool=tool, reason=reason, by=by)
-    switch._history_user = by  # type: ignore[attr-defined]
+    attribute(switch, by)
     switch.save()
 
 
@@ -52,7 +52,7 @@ def resume(tool: str = Pause.EVERY_TOOL, *, reason: str, by: User | None) -> Non
     if tool == Pause.EVERY_TOOL and (objection := next(filter(None, (ask() for ask in objections)), "")):
         raise Conflict(objection)
     record(chain_of(switch), "pause.lifted", by.actor if by else SYSTEM, {"reason": reason})
-    switch._history_user, switch._change_reason = by, reason[:100]  # type: ignore[attr-defined]
+    attribute(switch, by, reason)
     switch.delete()
 
 
